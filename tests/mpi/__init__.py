@@ -1,0 +1,1 @@
+"""Real launches of small MPI programs under the recorder."""

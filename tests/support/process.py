@@ -1,0 +1,83 @@
+"""Child processes that cannot outlive their test."""
+
+import contextlib
+import os
+import shlex
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+
+TIMEOUT_SECONDS = 90
+
+
+def descendants(pid):
+    """Launchers move ranks into sessions of their own, so only parentage finds them."""
+    parents = {}
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            parents[int(stat.parent.name)] = int(stat.read_text().rpartition(")")[2].split()[1])
+    family = [pid]
+    for member in family:
+        family += [child for child, parent in parents.items() if parent == member]
+    return family[1:]
+
+
+class Process:
+    """A running command. Leaving its `with` block kills whatever is left of it."""
+
+    def __init__(self, command, env=None, cwd=None):
+        self.command = [str(word) for word in command]
+        # Files, since a pipe would fill up, or be held open by an orphan.
+        self._outputs = [tempfile.TemporaryFile("w+", errors="replace") for _ in range(2)]
+        self._child = subprocess.Popen(
+            self.command,
+            env=os.environ | {name: str(value) for name, value in (env or {}).items()},
+            cwd=cwd,
+            stdin=subprocess.DEVNULL,
+            stdout=self._outputs[0],
+            stderr=self._outputs[1],
+        )
+        self.pid = self._child.pid
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+        for output in self._outputs:
+            output.close()
+
+    def kill(self):
+        """Sends SIGKILL to the command and all that it started."""
+        if self._child.poll() is None:
+            for pid in [*descendants(self.pid), self.pid]:
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+            self._child.wait()
+
+    def wait(self, status=0, timeout=TIMEOUT_SECONDS):
+        """Returns a CompletedProcess. Fails unless the exit status is `status`; None allows any."""
+        fault = None
+        try:
+            self._child.wait(timeout)
+        except subprocess.TimeoutExpired:
+            self.kill()
+            fault = f"still running after {timeout} s"
+        for output in self._outputs:
+            output.seek(0)
+        stdout, stderr = (output.read() for output in self._outputs)
+        actual = self._child.returncode
+        if not fault and status not in (None, actual):
+            fault = f"exit status {actual}, expected {status}"
+        if fault:
+            raise AssertionError(
+                f"{fault}: {shlex.join(self.command)}\n{stdout[-2000:]}\n{stderr[-4000:]}"
+            )
+        return subprocess.CompletedProcess(self.command, actual, stdout, stderr)
+
+
+def run(command, env=None, cwd=None, status=0, timeout=TIMEOUT_SECONDS):
+    """Runs a command to its end; `env` adds to the inherited environment."""
+    with Process(command, env, cwd) as process:
+        return process.wait(status, timeout)

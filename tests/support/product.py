@@ -1,0 +1,31 @@
+"""The built command and library, and what the command says about a trace."""
+
+import csv
+import json
+import os
+from pathlib import Path
+
+from .process import run
+
+REPO = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("RANKWISE_BUILD", REPO / "build")).resolve()
+RANKWISE = BUILD / "bin/rankwise"
+LIBRARY = BUILD / "lib/librankwise.so"
+
+
+def rankwise(*args, **options):
+    """Runs the command and returns a CompletedProcess. The options are those of `process.run`."""
+    return run([RANKWISE, *args], **options)
+
+
+def report(source):
+    return json.loads(rankwise("report", source, "--format", "json").stdout)
+
+
+def matrix(source, traffic="p2p"):
+    """Returns {(source, destination): (bytes, messages)}."""
+    lines = rankwise("export", source, "--format", "csv", "--traffic", traffic).stdout.splitlines()
+    return {
+        (int(row["source"]), int(row["destination"])): (int(row["bytes"]), int(row["messages"]))
+        for row in csv.DictReader(lines)
+    }
