@@ -9,31 +9,36 @@ from .product import LIBRARY
 from .recording import Recording
 
 
-def each_mpi(*features, only=None, broken=None):
+def each_mpi(*features, counts=False, only=None, broken=None):
     """Turns `test_x(self, mpi)` into `test_x_on_NAME` for each chosen MPI with these features.
 
-    `only` lists the MPIs to keep. `broken` maps an MPI's name to the bug of its own that stops
-    the program even without the recorder; that copy is skipped with the reason.
+    With `counts`, the test takes a further argument, `large`, and gets a second copy where the
+    MPI has large-count forms. `only` lists the MPIs to keep. `broken` maps an MPI's name to the
+    bug of its own that stops the program even without the recorder; that copy is skipped.
     """
 
     def mark(test):
-        test.mpis = [
-            mpi for mpi in MPIS if mpi.features.issuperset(features) and mpi.name in (only or [mpi.name])
-        ]
-        test.broken = broken or {}
+        test.copies = {}
+        for mpi in MPIS:
+            if not mpi.features.issuperset(features) or (only and mpi.name not in only):
+                continue
+            suffix = f"on_{mpi.name.replace('-', '_')}"
+            bug = (broken or {}).get(mpi.name)
+            test.copies[suffix] = _copy(test, mpi, bug, {"large": False} if counts else {})
+            if counts and "large count" in mpi.features:
+                test.copies[f"large_count_{suffix}"] = _copy(test, mpi, bug, {"large": True})
         return test
 
     return mark
 
 
-def _bound(test, mpi):
-    def bound(self):
+def _copy(test, mpi, bug, arguments):
+    @unittest.skipIf(bug, f"{mpi.name}: {bug}")
+    def copy(self):
         mpi.require()
-        if mpi.name in test.broken:
-            self.skipTest(f"{mpi.name}: {test.broken[mpi.name]}")
-        test(self, mpi)
+        test(self, mpi, **arguments)
 
-    return bound
+    return copy
 
 
 class TestCase(unittest.TestCase):
@@ -44,10 +49,10 @@ class TestCase(unittest.TestCase):
     def __init_subclass__(cls, **options):
         super().__init_subclass__(**options)
         for name, test in list(vars(cls).items()):
-            if hasattr(test, "mpis"):
+            if hasattr(test, "copies"):
                 delattr(cls, name)
-                for mpi in test.mpis:
-                    setattr(cls, f"{name}_on_{mpi.name.replace('-', '_')}", _bound(test, mpi))
+                for suffix, copy in test.copies.items():
+                    setattr(cls, f"{name}_{suffix}", copy)
 
     def setUp(self):
         folder = self.enterContext(tempfile.TemporaryDirectory(prefix="rankwise-test-"))
@@ -56,6 +61,10 @@ class TestCase(unittest.TestCase):
 
     def recorder_env(self, **settings):
         return {"LD_PRELOAD": LIBRARY, "RANKWISE_DIR": self.trace} | settings
+
+    def recorder_words(self):
+        """The same for one part of a launch line, as the words before a rank's command."""
+        return ["env", *(f"{name}={value}" for name, value in self.recorder_env().items())]
 
     def attempt(self, mpi, command, ranks, env=None, **options):
         """Runs a job in `scratch` under the recorder. The options are those of `Mpi.launch`."""
@@ -67,6 +76,6 @@ class TestCase(unittest.TestCase):
         """Like `attempt`, for a healthy run: no warning, and a complete trace."""
         recording = self.attempt(mpi, command, ranks, **options)
         self.assertEqual(recording.warnings, [])
-        self.assertEqual([rank["state"] for rank in recording.report["ranks"]], ["finished"] * ranks)
+        self.assertEqual(recording.states(), ["finished"] * ranks)
         self.assertIs(recording.report["complete"], True)
         return recording

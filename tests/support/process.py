@@ -23,6 +23,12 @@ def descendants(pid):
     return family[1:]
 
 
+def kill_all(pids):
+    for pid in pids:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+
+
 class Process:
     """A running command. Leaving its `with` block kills whatever is left of it."""
 
@@ -51,9 +57,7 @@ class Process:
     def kill(self):
         """Sends SIGKILL to the command and all that it started."""
         if self._child.poll() is None:
-            for pid in [*descendants(self.pid), self.pid]:
-                with contextlib.suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
+            kill_all([*descendants(self.pid), self.pid])
             self._child.wait()
 
     def wait(self, status=0, timeout=TIMEOUT_SECONDS):

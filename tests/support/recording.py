@@ -27,5 +27,8 @@ class Recording:
     def calls(self, function):
         return self.report["functions"].get(function, {"calls": 0})["calls"]
 
+    def states(self):
+        return [rank["state"] for rank in self.report["ranks"]]
+
     def rank_files(self):
         return sorted(path.name for path in self.trace.glob("job-*/rank-*.rwt"))
