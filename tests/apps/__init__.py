@@ -1,0 +1,1 @@
+"""Real applications from Debian under the recorder."""

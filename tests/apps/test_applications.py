@@ -1,0 +1,47 @@
+"""Each application gives its usual result, and a matrix equal to Open MPI's own count."""
+
+import re
+from pathlib import Path
+
+from support import TestCase, each_mpi, monitoring, need, need_program
+from support.process import run
+
+INPUTS = Path(__file__).parent / "inputs"
+RANKS = 4
+ONE_THREAD = {"OMP_NUM_THREADS": 1, "OPENBLAS_NUM_THREADS": 1}
+
+
+class Applications(TestCase):
+    def check(self, mpi, command, result_of):
+        """`result_of` finds the scientific result, given the program's standard output."""
+        usual = result_of(mpi.launch(command, RANKS, rank_env=ONE_THREAD, cwd=self.scratch).stdout)
+        self.assertTrue(usual)
+        options = monitoring.options(self.scratch)
+        recording = self.record(mpi, command, RANKS, env=ONE_THREAD, options=options)
+        self.assertEqual(result_of(recording.stdout), usual)
+        self.assertTrue(recording.matrix())
+        self.assertEqual(recording.matrix(), monitoring.matrix(self.scratch))
+
+    @each_mpi("monitoring")
+    def test_lammps(self, mpi):
+        need_program("lmp", "lammps")
+        command = ["lmp", "-log", "none", "-in", INPUTS / "melt.lammps"]
+        self.check(mpi, command, lambda output: re.findall(r"(?m)^energy .*", output))
+
+    @each_mpi("monitoring")
+    def test_quantum_espresso(self, mpi):
+        need_program("pw.x", "quantum-espresso")
+        need(Path("/usr/share/espresso/pseudo").is_dir(), "Debian package quantum-espresso-data")
+        command = ["pw.x", "-nk", 1, "-nd", 4, "-in", INPUTS / "silicon.pw"]
+        self.check(mpi, command, lambda output: re.findall(r"! +total energy += +(\S+)", output))
+
+    @each_mpi("monitoring")
+    def test_gromacs(self, mpi):
+        need_program("gmx_mpi", "gromacs")
+        for step in (
+            ["genconf", "-f", "/usr/share/gromacs/top/spc216.gro", "-nbox", 2, 2, 2, "-o", "conf"],
+            ["grompp", "-f", INPUTS / "water.mdp", "-p", INPUTS / "water.top"],
+        ):
+            run(["gmx", *step], cwd=self.scratch)
+        command = ["gmx_mpi", "mdrun", "-reprod", "-npme", 1, "-pin", "off"]
+        self.check(mpi, command, lambda _: (self.scratch / "confout.gro").read_text())
