@@ -1,0 +1,17 @@
+#include "base/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool rw_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
+{
+    size_t grown = RW_MAX(wanted, *capacity + *capacity / 2 + 4);
+    void *block;
+    memcpy(&block, items, sizeof block);
+    block = reallocarray(block, grown, item_size);
+    if (!block)
+        return false;
+    memcpy(items, &block, sizeof block);
+    *capacity = grown;
+    return true;
+}

@@ -1,0 +1,75 @@
+#include "trace/block.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Deflate's own tables outweigh what it would save on less than this. */
+enum { SMALLEST_DEFLATED = 96 };
+enum { RAW_WINDOW_BITS = -15, MEMORY_LEVEL = 7 };
+
+bool rw_block_init(struct rw_block *block, const struct rw_zlib *zlib)
+{
+    *block = (struct rw_block){.zlib = *zlib};
+    return zlib->init(&block->stream, Z_BEST_SPEED, Z_DEFLATED, RAW_WINDOW_BITS, MEMORY_LEVEL,
+                      Z_DEFAULT_STRATEGY, ZLIB_VERSION, (int)sizeof block->stream) == Z_OK;
+}
+
+void rw_block_free(struct rw_block *block)
+{
+    block->zlib.end(&block->stream);
+    free(block->bytes.items);
+}
+
+void rw_block_begin(struct rw_block *block)
+{
+    struct rw_block_header unset = {0};
+    block->bytes.count = 0;
+    rw_put_raw(&block->bytes, &unset, sizeof unset);
+}
+
+/* The deflated length, or the section's own when deflate gains nothing. */
+static size_t deflate_into(struct rw_block *block, const struct rw_buffer *section, int strategy,
+                           uint8_t *room)
+{
+    z_stream *stream = &block->stream;
+    if (section->count < SMALLEST_DEFLATED || block->zlib.reset(stream) != Z_OK)
+        return section->count;
+    stream->avail_in = 0;
+    stream->next_out = room;
+    stream->avail_out = (uInt)section->count - 1;
+    if (block->zlib.params(stream, Z_BEST_SPEED, strategy) != Z_OK)
+        return section->count;
+    stream->next_in = section->items;
+    stream->avail_in = (uInt)section->count;
+    return block->zlib.deflate(stream, Z_FINISH) == Z_STREAM_END ? stream->total_out
+                                                                 : section->count;
+}
+
+void rw_block_add(struct rw_block *block, struct rw_buffer *section, int strategy)
+{
+    block->bytes.failed |= section->failed || section->count > RW_MAX_BLOCK_BYTES;
+    rw_put_number(&block->bytes, section->count);
+    uint8_t *room = rw_buffer_room(&block->bytes, RW_MAX_VARINT + section->count);
+    if (room) {
+        size_t stored = deflate_into(block, section, strategy, room + RW_MAX_VARINT);
+        uint8_t *data = rw_store_number(room, stored);
+        if (stored)
+            memmove(data, stored < section->count ? room + RW_MAX_VARINT : section->items, stored);
+        block->bytes.count += (size_t)(data - room) + stored;
+    }
+    section->count = 0;
+}
+
+bool rw_block_end(struct rw_block *block, enum rw_block_type type)
+{
+    struct rw_buffer *bytes = &block->bytes;
+    if (bytes->failed || bytes->count > RW_MAX_BLOCK_BYTES)
+        return false;
+    struct rw_block_header header = {RW_BLOCK_MAGIC, 0, type,
+                                     (uint32_t)(bytes->count - sizeof header)};
+    memcpy(bytes->items, &header, sizeof header);
+    header.checksum = (uint32_t)block->zlib.crc32(0, bytes->items + RW_BLOCK_CHECKED_FROM,
+                                                  (uInt)bytes->count - RW_BLOCK_CHECKED_FROM);
+    memcpy(bytes->items, &header, sizeof header);
+    return true;
+}

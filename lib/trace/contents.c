@@ -1,0 +1,217 @@
+#include "trace/contents.h"
+
+#include "trace/functions.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_FACTS = 1024 };
+
+static uint64_t index_key(enum rw_block_type type, uint64_t id)
+{
+    return (uint64_t)type << 56 | id;
+}
+
+static size_t position(const struct rw_trace *trace, enum rw_block_type type, uint64_t id)
+{
+    return rw_map_get(&trace->index, index_key(type, id));
+}
+
+static void enter(struct rw_map *index, uint64_t key, size_t count)
+{
+    if (!rw_map_put(index, key, count))
+        rw_out_of_memory();
+}
+
+const struct rw_fact *rw_trace_fact(const struct rw_trace *trace, const char *name)
+{
+    RW_EACH (fact, &trace->facts)
+        if (strcmp(fact->name, name) == 0)
+            return fact;
+    return NULL;
+}
+
+const char *rw_trace_text(const struct rw_trace *trace, const char *name)
+{
+    const struct rw_fact *fact = rw_trace_fact(trace, name);
+    return fact ? fact->value : NULL;
+}
+
+const struct rw_module *rw_trace_module(const struct rw_trace *trace, uint32_t id)
+{
+    size_t found = position(trace, RW_BLOCK_MODULE, id);
+    return found ? &trace->modules.items[found - 1] : NULL;
+}
+
+const struct rw_stack *rw_trace_stack(const struct rw_trace *trace, uint64_t id)
+{
+    size_t found = position(trace, RW_BLOCK_STACK, id);
+    return found ? &trace->stacks.items[found - 1] : NULL;
+}
+
+const struct rw_trace_comm *rw_trace_comm(const struct rw_trace *trace, uint32_t id)
+{
+    size_t found = position(trace, RW_BLOCK_COMM, id);
+    return found ? &trace->comms.items[found - 1] : NULL;
+}
+
+static char *get_text(struct rw_cursor *in, size_t *length)
+{
+    struct rw_cursor bytes = rw_get_string(in);
+    size_t count = rw_cursor_left(&bytes);
+    char *text = rw_allocate(count + 1, 1);
+    if (length)
+        *length = count;
+    return count ? memcpy(text, bytes.at, count) : text;
+}
+
+static void define_facts(struct rw_trace *trace, struct rw_cursor *in)
+{
+    while (rw_cursor_left(in) && trace->facts.count < MOST_FACTS) {
+        struct rw_fact fact = {.name = get_text(in, NULL)};
+        fact.value = get_text(in, &fact.length);
+        struct rw_fact *place = (struct rw_fact *)rw_trace_fact(trace, fact.name);
+        if (place) {
+            free(place->name);
+            free(place->value);
+        }
+        *(place ? place : RW_PUSH(&trace->facts)) = fact;
+    }
+}
+
+static void define_module(struct rw_trace *trace, struct rw_cursor *in)
+{
+    struct rw_module *module = RW_PUSH(&trace->modules);
+    module->id = rw_get_bounded(in, RW_STACK_MODULE - 1);
+    module->is_script = rw_get_bounded(in, 1);
+    module->path = get_text(in, NULL);
+    module->build_id = get_text(in, NULL);
+    enter(&trace->index, index_key(RW_BLOCK_MODULE, module->id), trace->modules.count);
+}
+
+static void define_stack(struct rw_trace *trace, struct rw_cursor *in)
+{
+    struct rw_stack *stack = RW_PUSH(&trace->stacks);
+    stack->id = rw_get_bounded(in, UINT32_MAX);
+    stack->depth = rw_get_bounded(in, RW_MAX_STACK);
+    for (uint32_t i = 0; i < stack->depth; i++) {
+        uint32_t module = rw_get_bounded(in, RW_STACK_MODULE - 1);
+        stack->sites[i] = rw_site(module, rw_get_number(in));
+    }
+    enter(&trace->index, index_key(RW_BLOCK_STACK, stack->id), trace->stacks.count);
+}
+
+static void free_members(struct rw_comm_definition *comm)
+{
+    if (comm->same_as == RW_NO_COMM) {
+        rw_members_free(&comm->members);
+        rw_members_free(&comm->remote);
+    }
+}
+
+static void define_comm(struct rw_trace *trace, struct rw_cursor *in)
+{
+    struct rw_comm_definition comm = {.id = rw_get_bounded(in, UINT32_MAX)};
+    comm.parent = rw_get_bounded(in, UINT32_MAX);
+    comm.made_by = rw_get_bounded(in, RW_FUNCTION_COUNT - 1);
+    comm.own_index = (int32_t)rw_get_bounded(in, RW_MAX_RANKS);
+    comm.same_as = rw_get_bounded(in, UINT32_MAX);
+    const struct rw_trace_comm *twin = rw_trace_comm(trace, comm.same_as);
+    if (comm.same_as == RW_NO_COMM) {
+        rw_get_members(in, (int32_t)trace->identity.world_size, &comm.members);
+        rw_get_members(in, (int32_t)trace->identity.world_size, &comm.remote);
+    } else if (twin) {
+        comm.members = twin->definition.members;
+        comm.remote = twin->definition.remote;
+    }
+    comm.cart.dimensions = rw_get_bounded(in, RW_MAX_CART_DIMS);
+    comm.cart.periodic = rw_get_bounded(in, UINT32_MAX);
+    for (uint32_t i = 0; i < comm.cart.dimensions; i++)
+        comm.cart.extents[i] = (int32_t)rw_get_bounded(in, RW_MAX_RANKS);
+    in->failed |= comm.id == RW_NO_COMM ||
+                  rw_members_at(&comm.members, comm.own_index) != (int32_t)trace->identity.rank;
+    if (in->failed) {
+        free_members(&comm);
+        return;
+    }
+    *RW_PUSH(&trace->comms) = (struct rw_trace_comm){comm, NULL};
+    enter(&trace->index, index_key(RW_BLOCK_COMM, comm.id), trace->comms.count);
+}
+
+static void name_comm(struct rw_trace *trace, struct rw_cursor *in)
+{
+    size_t found = position(trace, RW_BLOCK_COMM, rw_get_bounded(in, UINT32_MAX));
+    char *name = get_text(in, NULL);
+    if (found) {
+        free(trace->comms.items[found - 1].name);
+        trace->comms.items[found - 1].name = name;
+    } else {
+        free(name);
+    }
+}
+
+bool rw_trace_define(struct rw_trace *trace, enum rw_block_type type, struct rw_cursor *section)
+{
+    switch (type) {
+    case RW_BLOCK_FACTS:
+        define_facts(trace, section);
+        break;
+    case RW_BLOCK_MODULE:
+        define_module(trace, section);
+        break;
+    case RW_BLOCK_STACK:
+        define_stack(trace, section);
+        break;
+    case RW_BLOCK_COMM:
+        define_comm(trace, section);
+        break;
+    case RW_BLOCK_COMM_NAME:
+        name_comm(trace, section);
+        break;
+    default:
+        return false;
+    }
+    return !section->failed && !rw_cursor_left(section);
+}
+
+void rw_trace_add_totals(struct rw_trace *trace, const struct rw_row *row)
+{
+    struct rw_key key = row->key;
+    key.thread = 0;
+    uint64_t hash = rw_hash_bytes(0, &key, sizeof key);
+    size_t found = rw_map_get(&trace->row_index, hash);
+    if (!found || memcmp(&trace->rows.items[found - 1].key, &key, sizeof key) != 0) {
+        *RW_PUSH(&trace->rows) = (struct rw_row){.key = key};
+        enter(&trace->row_index, hash, found = trace->rows.count);
+    }
+    struct rw_row *total = &trace->rows.items[found - 1];
+    total->count += row->count;
+    total->bytes += row->bytes;
+    total->received += row->received;
+    total->time += row->time;
+}
+
+void rw_trace_free(struct rw_trace *trace)
+{
+    RW_EACH (fact, &trace->facts) {
+        free(fact->name);
+        free(fact->value);
+    }
+    RW_EACH (module, &trace->modules) {
+        free(module->path);
+        free(module->build_id);
+    }
+    RW_EACH (comm, &trace->comms) {
+        free_members(&comm->definition);
+        free(comm->name);
+    }
+    free(trace->rows.items);
+    free(trace->slots.items);
+    free(trace->facts.items);
+    free(trace->modules.items);
+    free(trace->stacks.items);
+    free(trace->comms.items);
+    rw_map_free(&trace->index);
+    rw_map_free(&trace->row_index);
+    *trace = (struct rw_trace){0};
+}

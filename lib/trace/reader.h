@@ -1,0 +1,21 @@
+/* Reads one rank's trace, whether finished, killed, damaged or still growing. Analyzer only. */
+#ifndef RW_TRACE_READER_H
+#define RW_TRACE_READER_H
+
+#include "base/error.h"
+#include "trace/contents.h"
+
+/* Called for each event in order, with times in nanoseconds since the rank began. The trace
+ * holds the definitions so far, which include all that the event refers to. */
+typedef void rw_event_visitor(void *context, const struct rw_trace *trace, const struct rw_key *key,
+                              const struct rw_event *event);
+
+enum { RW_TRACE_TOO_NEW = -2 };
+
+/* Without a visitor only totals are decoded. Damage after the header is no error: it is listed
+ * in the trace. Returns 0, -1 or RW_TRACE_TOO_NEW. Call rw_trace_free in every case. */
+int rw_read_trace(const char *path, struct rw_trace *trace, rw_event_visitor *visitor,
+                  void *context, struct rw_error *error);
+int rw_read_identity(const char *path, struct rw_identity *identity, struct rw_error *error);
+
+#endif

@@ -1,0 +1,26 @@
+/* Finds the runs that a directory holds. Analyzer only. */
+#ifndef RW_TRACE_RUNS_H
+#define RW_TRACE_RUNS_H
+
+#include "base/array.h"
+#include "base/error.h"
+#include "trace/format.h"
+
+struct rw_run_folder {
+    char *path;
+    RW_ARRAY(uint32_t) ranks;    /* those with a file, ascending */
+    struct rw_identity identity; /* of the first readable one; zero if there is none */
+    struct rw_error problem;     /* why there is none */
+};
+
+typedef RW_ARRAY(struct rw_run_folder) rw_run_list;
+
+/* The directory itself if it has rank files, and each folder in it that has. The last is the one
+ * to read by default: the newest readable run that was not spawned. Finding none is no error. */
+int rw_find_runs(const char *directory, rw_run_list *runs, struct rw_error *error);
+/* Whether it has a trace outside the folders whose names start with `own`, which may be NULL.
+ * Looks at names only, so that every rank of a large job can afford to ask. */
+bool rw_holds_other_run(const char *directory, const char *own);
+void rw_run_list_free(rw_run_list *runs);
+
+#endif
