@@ -1,0 +1,70 @@
+#include "record/comms.h"
+
+#include <stdlib.h>
+
+/* Bounds the memory of a program that keeps making new groups. */
+enum { MOST_REMEMBERED_GROUPS = 1 << 14 };
+
+struct rw_map rw_comm_table;
+static struct rw_map first_with_members;
+static uint32_t last_id;
+
+void rw_comm_destroy(struct rw_comm *comm)
+{
+    rw_members_free(&comm->definition.members);
+    rw_members_free(&comm->definition.remote);
+    free(comm->neighbors);
+    free(comm);
+}
+
+/* Past the size budget, communicators with the same members share one number, so that a program
+ * that makes one in each step stops growing the trace. */
+static int write_definition(struct rw_writer *writer, struct rw_comm_definition *definition)
+{
+    uint64_t hash = rw_members_hash(rw_members_hash(0, &definition->members), &definition->remote);
+    definition->id = definition->same_as = (uint32_t)rw_map_get(&first_with_members, hash);
+    if (definition->same_as && writer->totals_only)
+        return 0;
+    definition->id = ++last_id;
+    if (!definition->same_as) {
+        if (first_with_members.count == MOST_REMEMBERED_GROUPS)
+            rw_map_clear(&first_with_members);
+        rw_map_put(&first_with_members, hash, definition->id);
+    }
+    return rw_writer_comm(writer, definition);
+}
+
+void rw_comm_define(rw_word handle, struct rw_comm *comm)
+{
+    RW_WRITE(write_definition(writer, &comm->definition));
+    rw_comm_bind(handle, comm);
+}
+
+void rw_comm_name(const struct rw_comm *comm, const char *name)
+{
+    RW_WRITE(!writer->totals_only && rw_writer_comm_name(writer, comm->definition.id, name));
+}
+
+void rw_comm_bind(rw_word key, struct rw_comm *comm)
+{
+    pthread_mutex_t *tables = rw_lock_tables();
+    struct rw_comm *replaced = (struct rw_comm *)(uintptr_t)rw_map_get(&rw_comm_table, key);
+    bool bound = rw_map_put(&rw_comm_table, key, (uintptr_t)comm);
+    comm->references += bound;
+    rw_unlock(tables);
+    if (bound)
+        rw_comm_release(replaced);
+    else
+        rw_stop(RW_NO_MEMORY);
+}
+
+void rw_comm_unbind(rw_word key, const struct rw_comm *comm)
+{
+    pthread_mutex_t *tables = rw_lock_tables();
+    struct rw_comm *bound = (struct rw_comm *)(uintptr_t)rw_map_get(&rw_comm_table, key);
+    if (bound == comm)
+        rw_map_remove(&rw_comm_table, key);
+    rw_unlock(tables);
+    if (bound == comm)
+        rw_comm_release(bound);
+}

@@ -1,0 +1,14 @@
+/* Asks MPI, by local calls only, who is in a communicator and how they are arranged. */
+#ifndef RW_RECORD_DESCRIBE_H
+#define RW_RECORD_DESCRIBE_H
+
+#include "record/comms.h"
+
+/* Each returns one reference, or stops recording and returns NULL. */
+struct rw_comm *rw_describe_comm(rw_word handle);
+/* Asks nothing: a non-blocking duplicate cannot be queried yet. */
+struct rw_comm *rw_describe_duplicate(const struct rw_comm *original);
+/* Describes and defines one that the program did not make, such as MPI_COMM_SELF. */
+struct rw_comm *rw_adopt_comm(rw_word handle);
+
+#endif

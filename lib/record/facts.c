@@ -1,0 +1,129 @@
+#include "record/facts.h"
+
+#include "record/cgroup.h"
+#include "record/cpu.h"
+#include "record/library.h"
+#include "record/recorder.h"
+#include "record/topology.h"
+#include "trace/job.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { LONGEST_COMMAND = 1 << 16 };
+
+/* The rest of the environment may hold secrets, and is never stored. */
+static const char *const kept_variables[] = {
+    "OMP_NUM_THREADS",
+    "OMP_PROC_BIND",
+    "OMP_PLACES",
+    "KMP_AFFINITY",
+    "GOMP_CPU_AFFINITY",
+    "MKL_NUM_THREADS",
+    "MKL_DEBUG_CPU_TYPE",
+    "MKL_ENABLE_INSTRUCTIONS",
+    "MKL_CBWR",
+    "OPENBLAS_NUM_THREADS",
+    "OPENBLAS_CORETYPE",
+    "BLIS_NUM_THREADS",
+    "I_MPI_PIN",
+    "I_MPI_PIN_DOMAIN",
+    "I_MPI_PIN_PROCESSOR_LIST",
+    "I_MPI_PERHOST",
+    "I_MPI_JOB_RESPECT_PROCESS_PLACEMENT",
+    "MPICH_RANK_REORDER_METHOD",
+    "SLURM_JOB_ID",
+    "SLURM_STEP_ID",
+    "SLURM_JOB_NODELIST",
+    "SLURM_DISTRIBUTION",
+    "SLURM_CPUS_PER_TASK",
+    "SLURM_CPU_BIND_TYPE",
+    "SLURM_TOPOLOGY_ADDR_PATTERN",
+    "PBS_JOBID",
+    "LSB_JOBID",
+};
+
+void rw_put_text_fact(struct rw_buffer *facts, const char *name, const char *value)
+{
+    if (value && *value)
+        rw_put_fact(facts, name, value, strlen(value));
+}
+
+void rw_put_number_fact(struct rw_buffer *facts, const char *name, long value)
+{
+    char text[24];
+    snprintf(text, sizeof text, "%ld", value);
+    rw_put_text_fact(facts, name, text);
+}
+
+void rw_write_facts(struct rw_buffer *facts)
+{
+    RW_WRITE(rw_writer_facts(writer, facts));
+    free(facts->items);
+}
+
+static size_t read_file(const char *path, char *bytes, size_t size)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return 0;
+    ssize_t length = read(fd, bytes, size);
+    close(fd);
+    return length > 0 ? (size_t)length : 0;
+}
+
+bool rw_read_line(const char *path, char *line, size_t size)
+{
+    line[read_file(path, line, size - 1)] = '\0';
+    line[strcspn(line, "\n")] = '\0';
+    return *line;
+}
+
+/* Its arguments, each ended by a NUL. A command cut short would be worse than none. */
+static void put_command(struct rw_buffer *facts)
+{
+    char *command = malloc(LONGEST_COMMAND);
+    size_t length = command ? read_file("/proc/self/cmdline", command, LONGEST_COMMAND) : 0;
+    if (length && length < LONGEST_COMMAND)
+        rw_put_fact(facts, "command", command, length);
+    free(command);
+}
+
+static void put_job(struct rw_buffer *facts)
+{
+    rw_put_text_fact(facts, "launch", getenv("RANKWISE_LAUNCH"));
+    for (size_t i = 0; i < RW_LENGTH(kept_variables); i++) {
+        char name[64];
+        snprintf(name, sizeof name, "env.%s", kept_variables[i]);
+        rw_put_text_fact(facts, name, getenv(kept_variables[i]));
+    }
+}
+
+void rw_record_facts(void)
+{
+    struct rw_buffer facts = {0};
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    rw_put_text_fact(&facts, "host", host);
+    rw_put_text_fact(&facts, "switch_path", getenv("SLURM_TOPOLOGY_ADDR"));
+    rw_put_text_fact(&facts, "mpi_name", rw_mpi.name);
+    rw_put_text_fact(&facts, "mpi_version", rw_mpi.version);
+    rw_put_text_fact(&facts, "abi", rw_mpi.abi.name);
+    rw_put_text_fact(&facts, "launcher", rw_job_launcher());
+    struct rw_cpu cpu;
+    rw_cpu_describe(&cpu);
+    rw_put_text_fact(&facts, "cpu_vendor", cpu.vendor);
+    rw_put_text_fact(&facts, "cpu_model", cpu.model);
+    rw_put_text_fact(&facts, "instruction_sets", cpu.instruction_sets);
+    rw_put_cgroup_facts(&facts);
+    put_command(&facts);
+    if (rw_recorder.rank == 0)
+        put_job(&facts);
+    /* Where the launcher does not number a node's ranks, each stores the topology. */
+    if (rw_job_local_rank() <= 0)
+        rw_put_topology_fact(&facts);
+    rw_write_facts(&facts);
+}

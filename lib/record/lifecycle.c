@@ -1,0 +1,168 @@
+#include "record/lifecycle.h"
+
+#include "record/clock.h"
+#include "record/describe.h"
+#include "record/facts.h"
+#include "record/handlers.h"
+#include "record/pinning.h"
+#include "record/trace_file.h"
+#include "record/world.h"
+#include "trace/job.h"
+
+#include <errno.h>
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static struct rw_identity identity;
+static uint64_t paused_at; /* under the writer's lock */
+
+static void set_phase(enum rw_phase phase)
+{
+    __atomic_store_n(&rw_recorder.phase, phase, __ATOMIC_RELEASE);
+}
+
+static enum rw_phase phase(void)
+{
+    return __atomic_load_n(&rw_recorder.phase, __ATOMIC_ACQUIRE);
+}
+
+/* A child shares the mapping of its parent's trace. */
+static void leave_to_parent(void)
+{
+    set_phase(RW_OFF);
+}
+
+bool rw_prepare_to_start(void)
+{
+    if (phase() == RW_OFF)
+        return false;
+    pthread_mutex_lock(&mutex);
+    if (!identity.start_unix_ns)
+        rw_clock_start(&identity);
+    pthread_mutex_unlock(&mutex);
+    return true;
+}
+
+static int find_rank(bool world_model, struct rw_error *error)
+{
+    rw_word group = 0, parent = 0;
+    int rank, size;
+    if (!rw_world_group(&group) || rw_mpi.Group_rank(group, &rank) ||
+        rw_mpi.Group_size(group, &size) || rw_mpi.Group_free(&group))
+        return RW_FAIL(error, "MPI does not say which rank this is");
+    rw_recorder.rank = rank;
+    if (size > RW_MAX_RANKS)
+        return RW_FAIL(error, "the job has more than %d ranks", RW_MAX_RANKS);
+    identity.rank = (uint32_t)rank;
+    identity.world_size = (uint32_t)size;
+    if (world_model && !rw_mpi.Comm_get_parent(&parent) && parent != rw_mpi.abi.comm_null.value)
+        identity.flags |= RW_FLAG_SPAWNED;
+    return 0;
+}
+
+static bool enter(const void *session)
+{
+    return rw_world_enter(session ? rw_handle_at(session, 0) : RW_WORLD_MODEL);
+}
+
+static int open_recording(const void *session, struct rw_error *error)
+{
+    rw_recorder.rank = RW_MAX(rw_job_rank(), 0);
+    if (rw_library_identify(error))
+        return -1;
+    if (!enter(session))
+        return RW_FAIL(error, RW_NO_MEMORY);
+    if (find_rank(!session, error) || rw_trace_file_open(&identity, error))
+        return -1;
+    pthread_atfork(NULL, NULL, leave_to_parent);
+    set_phase(RW_RECORDING);
+    rw_record_facts();
+    rw_pinning_start();
+    return 0;
+}
+
+/* A session's thread level takes an info object to read, so the safe one is assumed. */
+static void settle_in(const void *session)
+{
+    int level;
+    if (session || rw_mpi.Query_thread(&level) || level == rw_mpi.abi.thread_multiple)
+        rw_expect_threads();
+    if (!session)
+        rw_comm_release(rw_adopt_comm(rw_mpi.abi.comm_world.value));
+}
+
+bool rw_start(const void *session)
+{
+    struct rw_error error;
+    pthread_mutex_lock(&mutex);
+    if (phase() == RW_IDLE) {
+        if (open_recording(session, &error)) {
+            set_phase(RW_OFF);
+            /* These faults hit every rank alike. The report names any rank that one hit alone. */
+            if (rw_recorder.rank == 0)
+                rw_warn("not recording, and the program runs on: %s", error.message);
+        }
+    } else if (phase() != RW_OFF) {
+        pthread_mutex_t *held = rw_lock_writer();
+        if (phase() == RW_FINISHED && rw_writer_reopen(&rw_recorder.writer))
+            rw_write_failed();
+        else if (phase() == RW_FINISHED)
+            set_phase(RW_RECORDING);
+        rw_unlock(held);
+        if (!enter(session))
+            rw_stop(RW_NO_MEMORY);
+    }
+    if (rw_is_recording()) {
+        settle_in(session);
+        rw_trace_file_keep_written();
+    }
+    pthread_mutex_unlock(&mutex);
+    return rw_is_recording();
+}
+
+void rw_after_init(struct rw_call *call)
+{
+    rw_start(call->function->shape == RW_INIT ? NULL : rw_last_arg(call));
+}
+
+void rw_before_finalize(struct rw_call *call)
+{
+    const void *session = call->function->shape == RW_FINALIZE ? NULL : rw_last_arg(call);
+    call->few_handles[0] = session ? rw_handle_at(session, 0) : RW_WORLD_MODEL;
+    rw_pinning_update();
+}
+
+static int finish(struct rw_writer *writer)
+{
+    if (rw_writer_finish(writer, rw_system_ns(CLOCK_REALTIME)))
+        return -1;
+    set_phase(RW_FINISHED);
+    return 0;
+}
+
+void rw_then_finalize(struct rw_call *call)
+{
+    int program_errno = errno;
+    pthread_mutex_lock(&mutex);
+    rw_world_leave(call->few_handles[0]);
+    if (!rw_world_is_open())
+        RW_WRITE(finish(writer));
+    pthread_mutex_unlock(&mutex);
+    errno = program_errno;
+}
+
+void rw_before_abort(struct rw_call *call)
+{
+    __atomic_store_n(&call->thread->slot->start, rw_ticks(), __ATOMIC_RELEASE);
+    rw_pinning_update();
+    RW_WRITE(rw_store_sync(&writer->store));
+}
+
+void rw_after_pcontrol(struct rw_call *call)
+{
+    pthread_mutex_t *held = rw_lock_writer();
+    if (rw_recorder.paused && call->timing.start > paused_at)
+        rw_recorder.writer.store.header->progress.paused_ticks += call->timing.start - paused_at;
+    paused_at = call->timing.start + call->timing.duration;
+    __atomic_store_n(&rw_recorder.paused, rw_int_arg(call, 1) == 0, __ATOMIC_RELAXED);
+    rw_unlock(held);
+}

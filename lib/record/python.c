@@ -1,0 +1,70 @@
+#include "record/python.h"
+
+#include "record/modules.h"
+#include "record/symbols.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <string.h>
+
+/* All from the stable ABI of Python 3.10 and later, so no Python header is needed. */
+#define PYTHON_FUNCTIONS(P)                                       \
+    P(int, Py_IsInitialized, void)                                \
+    P(void *, PyGILState_GetThisThreadState, void)                \
+    P(int, PyGILState_Ensure, void)                               \
+    P(void, PyGILState_Release, int)                              \
+    P(void, PyErr_Fetch, void **, void **, void **)               \
+    P(void, PyErr_Restore, void *, void *, void *)                \
+    P(void *, PyEval_GetFrame, void)                              \
+    P(void *, PyFrame_GetCode, void *)                            \
+    P(int, PyFrame_GetLineNumber, void *)                         \
+    P(void *, PyObject_GetAttrString, void *, const char *)       \
+    P(const char *, PyUnicode_AsUTF8AndSize, void *, ptrdiff_t *) \
+    P(void, Py_DecRef, void *)
+
+static struct {
+    bool found;
+    const void *none;
+#define DECLARE(result, name, ...) result (*name)(__VA_ARGS__); /* NOLINT */
+    PYTHON_FUNCTIONS(DECLARE)
+} python;
+
+static void import_python(void)
+{
+#define IMPORT(result, name, ...) {#name, &python.name},
+    const struct rw_import imports[] = {PYTHON_FUNCTIONS(IMPORT){"_Py_NoneStruct", &python.none}};
+    python.found = rw_import(dlopen(NULL, RTLD_LAZY), imports, RW_LENGTH(imports));
+}
+
+static void add_frame(struct rw_stack *stack, void *frame)
+{
+    void *code = python.PyFrame_GetCode(frame);
+    void *name = python.PyObject_GetAttrString(code, "co_filename");
+    const char *path = name ? python.PyUnicode_AsUTF8AndSize(name, NULL) : NULL;
+    if (path && !strstr(path, "/mpi4py/"))
+        stack->sites[stack->depth++] = rw_script_site(path, python.PyFrame_GetLineNumber(frame));
+    python.Py_DecRef(name);
+    python.Py_DecRef(code);
+}
+
+void rw_python_stack(struct rw_stack *stack, uint32_t depth)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, import_python);
+    if (!python.found || !python.Py_IsInitialized() || !python.PyGILState_GetThisThreadState())
+        return;
+    /* mpi4py gave up the lock just before this call and takes it again just after. */
+    int lock = python.PyGILState_Ensure();
+    void *type, *value, *traceback;
+    python.PyErr_Fetch(&type, &value, &traceback);
+    for (void *frame = python.PyEval_GetFrame(); frame && frame != python.none;) {
+        add_frame(stack, frame);
+        if (stack->depth == depth)
+            break;
+        /* A running frame is kept alive by its thread. */
+        frame = python.PyObject_GetAttrString(frame, "f_back");
+        python.Py_DecRef(frame);
+    }
+    python.PyErr_Restore(type, value, traceback);
+    python.PyGILState_Release(lock);
+}

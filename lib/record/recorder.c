@@ -1,0 +1,63 @@
+#include "record/recorder.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+struct rw_recorder rw_recorder = {.tables_mutex = PTHREAD_MUTEX_INITIALIZER,
+                                  .writer_mutex = PTHREAD_MUTEX_INITIALIZER};
+
+void rw_expect_threads(void)
+{
+    __atomic_store_n(&rw_recorder.lock_tables, true, __ATOMIC_SEQ_CST);
+    __atomic_store_n(&rw_recorder.lock_writer, true, __ATOMIC_SEQ_CST);
+}
+
+/* Writing to a closed pipe or an over-long file raises a signal that would end the program. */
+static void write_quietly(const char *line, size_t length)
+{
+    sigset_t fatal, before;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, SIGPIPE);
+    sigaddset(&fatal, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &fatal, &before);
+    if (write(STDERR_FILENO, line, length) < 0 && (errno == EPIPE || errno == EFBIG))
+        sigtimedwait(&fatal, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+void rw_warn(const char *format, ...)
+{
+    char line[1200] = "rankwise: ";
+    size_t length = strlen(line);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line + length, sizeof line - length - 1, format, arguments);
+    va_end(arguments);
+    length = strlen(line);
+    line[length] = '\n';
+    write_quietly(line, length + 1);
+}
+
+static void stop_locked(const char *what, const char *cause)
+{
+    __atomic_store_n(&rw_recorder.phase, RW_OFF, __ATOMIC_RELEASE);
+    rw_store_mark_stopped(&rw_recorder.writer.store);
+    rw_warn("rank %d stopped recording, and the program runs on: %s%s", rw_recorder.rank, what,
+            cause);
+}
+
+void rw_write_failed(void)
+{
+    stop_locked("cannot write the trace: ", strerror(errno));
+}
+
+void rw_stop(const char *cause)
+{
+    pthread_mutex_t *held = rw_lock_writer();
+    if (rw_is_recording())
+        stop_locked("", cause);
+    rw_unlock(held);
+}

@@ -1,0 +1,29 @@
+/* Finds the program's MPI, and loads the recorder's own libraries out of the program's sight. */
+#ifndef RW_RECORD_SYMBOLS_H
+#define RW_RECORD_SYMBOLS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The definition that the program would reach without the recorder, or NULL. */
+void *rw_next_symbol(const char *name);
+/* The address of a variable as the program sees it, or NULL. */
+void *rw_variable(const char *name);
+/* Whether the library at this path defines the name itself, not through one that it needs. */
+bool rw_library_defines(const char *path, const char *name);
+/* Whether the address is in the recorder. */
+bool rw_is_own_code(const void *address);
+
+/* Loads a library, with a C library of its own, where neither can see or replace the program's
+ * symbols. Call it from one thread at a time. NULL on failure. */
+void *rw_load_isolated(const char *name);
+
+struct rw_import {
+    const char *name;
+    void *pointer; /* the address of the function pointer to fill in */
+};
+
+/* False if the library is NULL or lacks one of the names. */
+bool rw_import(void *library, const struct rw_import *imports, size_t count);
+
+#endif

@@ -1,0 +1,23 @@
+/* What the recorder keeps for each thread that calls MPI. */
+#ifndef RW_RECORD_THREAD_H
+#define RW_RECORD_THREAD_H
+
+#include "base/map.h"
+#include "trace/format.h"
+
+struct rw_thread {
+    const void *frame;    /* of the recorded call that it is in, or NULL. Never dereferenced */
+    uint64_t inner_ticks; /* spent in calls from callbacks within that call */
+    uint64_t sample_at;   /* when to look at its CPU again */
+    struct rw_slot *slot;
+    struct rw_map callers; /* return addresses seen before */
+    uint16_t number;       /* reused once the thread ends */
+    struct rw_slot spare;  /* for a thread beyond the header's slots */
+};
+
+extern _Thread_local struct rw_thread *rw_this_thread __attribute__((tls_model("initial-exec")));
+
+/* Sets rw_this_thread, or stops recording and returns NULL. */
+struct rw_thread *rw_thread_enrol(void);
+
+#endif

@@ -1,0 +1,116 @@
+#include "record/trace_file.h"
+
+#include "record/clock.h"
+#include "record/recorder.h"
+#include "record/settings.h"
+#include "record/sites.h"
+#include "record/symbols.h"
+#include "trace/directory.h"
+
+#include <errno.h>
+#include <linux/magic.h>
+#include <signal.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+enum { SECONDS_BETWEEN_WRITES = 3 };
+
+/* A store to a mapping raises SIGBUS if a server goes away, or if a copy-on-write file system
+ * fills up. These do neither. */
+static bool is_safe_to_map(int fd)
+{
+    struct statfs system;
+    return fstatfs(fd, &system) == 0 &&
+           (system.f_type == EXT4_SUPER_MAGIC || system.f_type == XFS_SUPER_MAGIC ||
+            system.f_type == TMPFS_MAGIC || system.f_type == OVERLAYFS_SUPER_MAGIC);
+}
+
+static bool load_zlib(struct rw_zlib *zlib)
+{
+    const struct rw_import imports[] = {
+        {"deflateInit2_", &zlib->init},   {"deflateReset", &zlib->reset},
+        {"deflateParams", &zlib->params}, {"deflate", &zlib->deflate},
+        {"deflateEnd", &zlib->end},       {"crc32", &zlib->crc32},
+    };
+    return rw_import(rw_load_isolated("libz.so.1"), imports, RW_LENGTH(imports));
+}
+
+int rw_trace_file_open(const struct rw_identity *identity, struct rw_error *error)
+{
+    struct rw_settings settings = rw_read_settings();
+    rw_stack_depth = settings.stack_depth;
+    struct rw_zlib zlib;
+    if (!load_zlib(&zlib))
+        return RW_FAIL(error, "cannot load libz.so.1");
+    int fd = rw_create_rank_file(settings.directory, identity, error);
+    if (fd < 0)
+        return -1;
+    struct rw_writer_options options = {*identity, &zlib, rw_clock_ns_per_tick, settings.budget,
+                                        settings.write_mode == RW_WRITE_AUTO
+                                            ? is_safe_to_map(fd)
+                                            : settings.write_mode == RW_WRITE_MAPPED};
+    if (rw_writer_open(&rw_recorder.writer, fd, &options)) {
+        rw_error_set(error, "cannot write a trace in %s: %s", settings.directory, strerror(errno));
+        if (rw_recorder.writer.store.header)
+            rw_store_mark_stopped(&rw_recorder.writer.store);
+        rw_writer_free(&rw_recorder.writer);
+        return -1;
+    }
+    return 0;
+}
+
+/* Thousands of idle ranks should not keep a file server busy. */
+static int write_if_changed(struct rw_store *store)
+{
+    static uint64_t written;
+    uint64_t state =
+        rw_hash_word(store->header->progress.last_ticks, store->header->progress.blocks_end);
+    for (size_t i = 0; i < RW_SLOTS; i++)
+        state =
+            rw_hash_word(state, __atomic_load_n(&store->header->slots[i].start, __ATOMIC_RELAXED));
+    if (state == written)
+        return 0;
+    written = state;
+    return rw_store_sync(store);
+}
+
+static void *keep_written(void *unused)
+{
+    (void)unused;
+    while (__atomic_load_n(&rw_recorder.phase, __ATOMIC_ACQUIRE) != RW_OFF) {
+        RW_WRITE(write_if_changed(&writer->store));
+        sleep(SECONDS_BETWEEN_WRITES);
+    }
+    return NULL;
+}
+
+void rw_trace_file_keep_written(void)
+{
+    static bool running;
+    if (running || rw_recorder.writer.store.mapped)
+        return;
+    running = true;
+    __atomic_store_n(&rw_recorder.lock_writer, true, __ATOMIC_SEQ_CST);
+    /* The program's signals must go to its own threads. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, keep_written, NULL) == 0) {
+        pthread_setname_np(thread, RW_THREAD_NAME);
+        pthread_detach(thread);
+    } else {
+        rw_warn("rank %d cannot start a thread, so a crash would lose its trace", rw_recorder.rank);
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+/* For a program that exits without MPI_Finalize. It may do so from a signal handler that
+ * interrupted the recorder, so this never waits for the lock. */
+__attribute__((destructor)) static void write_at_exit(void)
+{
+    if (rw_is_recording() && pthread_mutex_trylock(&rw_recorder.writer_mutex) == 0) {
+        rw_store_sync(&rw_recorder.writer.store);
+        pthread_mutex_unlock(&rw_recorder.writer_mutex);
+    }
+}
