@@ -1,0 +1,127 @@
+#include "analysis/analysis.h"
+
+#include <stdlib.h>
+
+/* Beyond this the search would take longer than all the rest of a report. */
+enum { MOST_SEARCHED_RANKS = 4096 };
+
+double rw_mpi_share(const struct rw_rank *rank)
+{
+    return rank->run_ns ? RW_MIN((double)rank->mpi_ns / (double)rank->run_ns, 1) : 0;
+}
+
+static void sum_up_time(struct rw_analysis *analysis)
+{
+    const struct rw_profile *profile = analysis->profile;
+    double in_mpi = 0, in_all = 0, largest = 0;
+    analysis->busiest_rank = -1;
+    for (int32_t i = 0; i < profile->rank_count; i++) {
+        const struct rw_rank *rank = &profile->ranks[i];
+        analysis->run_seconds = RW_MAX(analysis->run_seconds, (double)rank->run_ns / 1e9);
+        in_mpi += rw_mpi_share(rank) * (double)rank->run_ns;
+        in_all += (double)rank->run_ns;
+        if (rw_mpi_share(rank) > largest) {
+            largest = rw_mpi_share(rank);
+            analysis->busiest_rank = i;
+        }
+    }
+    analysis->mpi_share = in_all > 0 ? in_mpi / in_all : 0;
+}
+
+static void sum_up_traffic(struct rw_analysis *analysis)
+{
+    const struct rw_traffic *traffic = &analysis->profile->traffic;
+    const struct rw_machine *machine = analysis->machine;
+    analysis->total = rw_cost_of(traffic, machine, machine->node_of);
+    for (unsigned class = 0; class < RW_CLASS_COUNT; class ++) {
+        struct rw_traffic part = rw_traffic_select(traffic, 1U << class);
+        analysis->by_class[class] = rw_cost_of(&part, machine, machine->node_of);
+        rw_traffic_part_free(&part);
+    }
+    RW_EACH (flow, &traffic->flows)
+        analysis->modelled_bytes += flow->modelled ? flow->bytes : 0;
+    RW_EACH (spread, &traffic->spreads)
+        if (spread->modelled)
+            RW_EACH (run, &traffic->groups.items[spread->group].runs)
+                analysis->modelled_bytes +=
+                    run->first >= 0 ? (uint64_t)run->count * spread->bytes : 0;
+}
+
+static void judge_placement(struct rw_analysis *analysis)
+{
+    const struct rw_machine *machine = analysis->machine;
+    if (machine->policy == RW_POLICY_UNKNOWN)
+        return;
+    analysis->searched = analysis->profile->rank_count <= MOST_SEARCHED_RANKS;
+    struct rw_plan plan = rw_plan_make(&analysis->profile->traffic, machine,
+                                       analysis->searched ? RW_FULL_SEARCH : RW_PLAIN_POLICIES);
+    if (plan.improves) {
+        double bytes = (double)RW_MAX(plan.before.bytes, 1);
+        *RW_PUSH(&analysis->findings) = (struct rw_finding){
+            machine->policy == RW_POLICY_ROUND_ROBIN ? "round-robin-placement" : "costly-placement",
+            rw_format("The %s placement sends %.0f%% of the bytes between nodes. A better one "
+                      "sends %.0f%%, and takes %.0f%% less network time (modelled).",
+                      rw_policy_names[machine->policy],
+                      100 * (double)plan.before.off_node_bytes / bytes,
+                      100 * (double)plan.after.off_node_bytes / bytes,
+                      100 * (1 - plan.after.seconds / plan.before.seconds)),
+            rw_format("%s", analysis->remap_command), plan.before.seconds - plan.after.seconds};
+    }
+    rw_plan_free(&plan);
+}
+
+static int sites_by_time(const void *left, const void *right, void *context)
+{
+    const struct rw_profile *profile = context;
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    int order = RW_ORDER(profile->sites.items[b].totals.nanoseconds,
+                         profile->sites.items[a].totals.nanoseconds);
+    return order ? order : RW_ORDER(a, b);
+}
+
+static int functions_by_time(const void *left, const void *right, void *context)
+{
+    const struct rw_profile *profile = context;
+    uint16_t a = *(const uint16_t *)left, b = *(const uint16_t *)right;
+    int order = RW_ORDER(profile->functions[b].nanoseconds, profile->functions[a].nanoseconds);
+    return order ? order : RW_ORDER(a, b);
+}
+
+static void rank_by_time(struct rw_analysis *analysis)
+{
+    const struct rw_profile *profile = analysis->profile;
+    analysis->sites_by_time = rw_allocate(profile->sites.count, sizeof(uint32_t));
+    for (uint32_t site = 0; site < profile->sites.count; site++)
+        analysis->sites_by_time[site] = site;
+    qsort_r(analysis->sites_by_time, profile->sites.count, sizeof(uint32_t), sites_by_time,
+            (void *)profile);
+    for (unsigned function = 0; function < RW_FUNCTION_COUNT; function++) {
+        const struct rw_totals *totals = &profile->functions[function];
+        if (totals->calls || totals->sent || totals->received)
+            analysis->functions_by_time[analysis->function_count++] = (uint16_t)function;
+    }
+    qsort_r(analysis->functions_by_time, analysis->function_count, sizeof(uint16_t),
+            functions_by_time, (void *)profile);
+}
+
+void rw_analyse(struct rw_analysis *analysis, const struct rw_profile *profile,
+                const struct rw_machine *machine, const char *remap_command)
+{
+    *analysis = (struct rw_analysis){profile, machine, .remap_command = remap_command};
+    sum_up_time(analysis);
+    sum_up_traffic(analysis);
+    analysis->patterns = rw_find_patterns(profile, machine);
+    judge_placement(analysis);
+    rank_by_time(analysis);
+}
+
+void rw_analysis_free(struct rw_analysis *analysis)
+{
+    RW_EACH (finding, &analysis->findings) {
+        free(finding->summary);
+        free(finding->fix);
+    }
+    free(analysis->findings.items);
+    free(analysis->patterns.items);
+    free(analysis->sites_by_time);
+}

@@ -1,0 +1,40 @@
+/* Everything that a report says about a profile on a machine, as data for any format. */
+#ifndef RW_ANALYSIS_ANALYSIS_H
+#define RW_ANALYSIS_ANALYSIS_H
+
+#include "analysis/patterns.h"
+#include "mapping/mapper.h"
+
+struct rw_finding {
+    const char *id;
+    char *summary;
+    char *fix;           /* a command to run */
+    double gain_seconds; /* modelled */
+};
+
+struct rw_analysis {
+    const struct rw_profile *profile;
+    const struct rw_machine *machine;
+    double run_seconds;   /* of the longest rank; measured */
+    double mpi_share;     /* of all ranks' time; measured */
+    int32_t busiest_rank; /* the one with the largest share, or -1 if there is none */
+    struct rw_cost total, by_class[RW_CLASS_COUNT];
+    uint64_t modelled_bytes; /* the part of the total that an assumed algorithm gives */
+    rw_pattern_list patterns;
+    bool searched; /* the whole mapper ran, and not only a comparison with the plain policies */
+    RW_ARRAY(struct rw_finding) findings;
+    uint32_t *sites_by_time;
+    uint16_t functions_by_time[RW_FUNCTION_COUNT];
+    size_t function_count; /* of those that were called */
+    const char *remap_command;
+};
+
+/* `remap_command` is how the user would ask for a plan on the same machine. */
+void rw_analyse(struct rw_analysis *analysis, const struct rw_profile *profile,
+                const struct rw_machine *machine, const char *remap_command);
+void rw_analysis_free(struct rw_analysis *analysis);
+
+/* A rank's time in MPI over its time in all, at most 1 also when threads wait side by side. */
+double rw_mpi_share(const struct rw_rank *rank);
+
+#endif

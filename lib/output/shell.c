@@ -1,0 +1,45 @@
+#include "output/shell.h"
+
+#include "base/memory.h"
+#include "output/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void put_word(FILE *line, const char *word, bool is_first)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
+    if (*word && !word[strspn(word, plain)] && !(is_first && strchr(word, '='))) {
+        fputs(word, line);
+        return;
+    }
+    /* Bytes that a terminal would act on are spelled out, in the $'...' form. */
+    char *printable = rw_printable(word, false);
+    bool spelled = strcmp(printable, word) != 0;
+    fputs(spelled ? "$'" : "'", line);
+    for (size_t i = 0; word[i]; i++) {
+        if (spelled && (printable[i] != word[i] || word[i] == '\'' || word[i] == '\\'))
+            fprintf(line, "\\%03o", (unsigned char)word[i]);
+        else if (word[i] == '\'')
+            fputs("'\\''", line);
+        else
+            fputc(word[i], line);
+    }
+    fputc('\'', line);
+    free(printable);
+}
+
+char *rw_shell_line(const char *const *words, size_t count)
+{
+    char *text;
+    size_t length;
+    FILE *line = rw_need(open_memstream(&text, &length));
+    for (size_t i = 0; i < count; i++) {
+        fputs(i ? " " : "", line);
+        put_word(line, words[i], i == 0);
+    }
+    if (fclose(line))
+        rw_out_of_memory();
+    return text;
+}

@@ -1,0 +1,33 @@
+#include "profile/profile.h"
+
+#include <stdlib.h>
+
+void rw_totals_add(struct rw_totals *sum, const struct rw_totals *more)
+{
+    sum->calls += more->calls;
+    sum->sent += more->sent;
+    sum->received += more->received;
+    sum->nanoseconds += more->nanoseconds;
+    sum->failed_polls += more->failed_polls;
+}
+
+bool rw_is_lifecycle(unsigned function)
+{
+    enum rw_shape shape = rw_functions[function].shape;
+    return shape == RW_INIT || shape == RW_FINALIZE || shape == RW_SESSION_INIT ||
+           shape == RW_SESSION_FINALIZE;
+}
+
+void rw_profile_free(struct rw_profile *profile)
+{
+    free(profile->environment.items);
+    free(profile->ranks);
+    free(profile->nodes.items);
+    free(profile->last_calls.items);
+    free(profile->communicators.items);
+    rw_traffic_free(&profile->traffic);
+    free(profile->sites.items);
+    free(profile->frames.items);
+    free(profile->binaries.items);
+    rw_intern_free(&profile->strings);
+}

@@ -1,0 +1,137 @@
+/* One run in memory: its ranks, traffic and call sites. Every string belongs to the profile, may
+ * hold any bytes, and is NULL where the source does not say. */
+#ifndef RW_PROFILE_PROFILE_H
+#define RW_PROFILE_PROFILE_H
+
+#include "base/error.h"
+#include "profile/traffic.h"
+#include "trace/definitions.h"
+#include "trace/functions.h"
+
+enum { RW_SIZE_CLASSES = 65, RW_NO_NODE = -1 };
+
+struct rw_totals {
+    uint64_t calls, sent, received, nanoseconds;
+    uint64_t failed_polls; /* among the calls */
+};
+
+/* Strings that follow one another, each ended by a NUL. */
+struct rw_text_list {
+    const char *bytes;
+    size_t length;
+};
+
+#define RW_EACH_TEXT(text, list)                                                              \
+    for (const char *text = (list)->bytes; (text) && (text) < (list)->bytes + (list)->length; \
+         (text) += strlen(text) + 1) /* NOLINT */
+
+struct rw_binary {
+    const char *path, *build_id;
+    bool is_script;
+    bool unavailable; /* gone or rebuilt since the run, so it has no lines to give */
+};
+
+struct rw_frame {
+    uint32_t binary; /* counted from 1; 0 is unknown code */
+    uint64_t offset;
+    const char *file, *symbol;
+    int line;
+};
+
+/* The calls of one function from one source line, or one stack of lines, on all ranks. */
+struct rw_call_site {
+    uint16_t function;
+    uint32_t first_frame, depth; /* at least one, innermost first */
+    struct rw_totals totals;
+};
+
+enum rw_rank_state {
+    RW_RANK_MISSING,
+    RW_RANK_FINISHED,
+    RW_RANK_UNFINISHED,
+    RW_RANK_STOPPED,
+    RW_RANK_DAMAGED
+};
+
+struct rw_rank {
+    enum rw_rank_state state;
+    const char *damage;
+    int32_t node;
+    /* Lists of operating-system CPU numbers, such as "0-3,8". */
+    const char *cpus, *cpus_at_end, *cpus_seen, *thread_cpus, *cgroup_cpus;
+    const char *cgroup_cpu_quota, *cgroup_memory, *memory_policy, *memory_nodes;
+    const char *cpu_vendor, *cpu_model, *instruction_sets, *switch_path;
+    int threads, busy_threads; /* 0 if unknown */
+    struct rw_text_list command, math_libraries;
+    /* Both leave out starting and ending MPI, and pauses. */
+    uint64_t run_ns, mpi_ns;
+};
+
+/* Where a thread of an unfinished rank was. */
+struct rw_last_call {
+    int32_t rank;
+    uint32_t site;
+    bool inside; /* otherwise it had returned from this call */
+    uint32_t peer_count;
+    int32_t peers[RW_SLOT_PEERS];
+};
+
+struct rw_node {
+    const char *host;
+    int32_t topology_rank; /* whose trace has the node's topology, or -1 */
+};
+
+struct rw_communicator {
+    const char *name;
+    uint16_t made_by;
+    uint32_t group, remote_group; /* the same unless it is an intercommunicator */
+    struct rw_cart cart;
+};
+
+struct rw_variable {
+    const char *name, *value;
+};
+
+struct rw_profile {
+    const char *path;  /* of the run's folder */
+    size_t other_runs; /* in the directory that was named */
+    bool complete;
+    uint64_t start_unix_ns;
+    uint64_t events_until_ns; /* when the first rank ran out of its size budget, or 0 */
+    const char *mpi_name, *mpi_version, *abi, *launcher;
+    struct rw_text_list launch; /* the command given to `rankwise run` */
+    RW_ARRAY(struct rw_variable) environment;
+
+    int32_t rank_count;
+    struct rw_rank *ranks;
+    RW_ARRAY(struct rw_node) nodes; /* in order of their lowest rank */
+    RW_ARRAY(struct rw_last_call) last_calls;
+    RW_ARRAY(struct rw_communicator) communicators;
+
+    struct rw_traffic traffic;
+    struct rw_totals functions[RW_FUNCTION_COUNT];
+    /* Point-to-point and one-sided messages, and ranks' parts in collectives, by bit length. */
+    struct {
+        uint64_t messages, bytes;
+    } sizes[RW_CLASS_COUNT][RW_SIZE_CLASSES];
+
+    RW_ARRAY(struct rw_call_site) sites;
+    RW_ARRAY(struct rw_frame) frames;
+    RW_ARRAY(struct rw_binary) binaries;
+    struct rw_intern strings;
+};
+
+/* Told how many of the ranks have been read. Never called from two threads at once. */
+typedef void rw_progress_listener(size_t done, size_t total);
+
+/* Reads the default run of a trace directory on all cores. `listener` may be NULL.
+ * Call rw_profile_free even if it fails. */
+int rw_profile_load(const char *source, struct rw_profile *profile, rw_progress_listener *listener,
+                    struct rw_error *error);
+void rw_profile_free(struct rw_profile *profile);
+
+void rw_totals_add(struct rw_totals *sum, const struct rw_totals *more);
+/* Whether the function's time is start-up or shut-down rather than communication. */
+bool rw_is_lifecycle(unsigned function);
+
+#endif
