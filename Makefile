@@ -1,0 +1,95 @@
+# The README lists the targets. Everything built goes under $(BUILD), laid out as it is installed.
+BUILD = build
+.DEFAULT_GOAL = all
+.DELETE_ON_ERROR:
+
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+# configure needs what `deps` installs, so the other goals run in a second make.
+GOALS = $(filter-out deps,$(MAKECMDGOALS))
+.PHONY: deps $(GOALS)
+deps:
+	@share/build/deps $(GOALS)
+	$(if $(GOALS),+@$(MAKE) --no-print-directory $(GOALS))
+$(GOALS): deps
+	@:
+else
+
+ifneq ($(filter-out clean distclean format,$(or $(MAKECMDGOALS),all)),)
+include config.mk
+endif
+
+configure: configure.ac
+	@command -v autoconf >/dev/null || { echo "autoconf is missing: run 'make deps'" >&2; exit 1; }
+	autoconf
+config.mk: configure share/build/config.mk.in
+	if test -x config.status; then ./config.status --recheck && ./config.status; else ./configure; fi
+
+WARNINGS = -Wall -Wextra -Wconversion
+SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -DRW_VERSION='"$(VERSION)"' -Ilib -Itools -Itests $(CPPFLAGS)
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) -pthread -MMD -MP $(CFLAGS) $(EXTRA_FLAGS)
+LINK = $(CC) -pthread $(CFLAGS) $(EXTRA_FLAGS) $(LDFLAGS)
+
+RECORDER_SOURCES = $(wildcard lib/record/*.c) \
+	$(addprefix lib/base/,array.c error.c map.c units.c) \
+	$(addprefix lib/trace/,block.c bytes.c directory.c encode.c functions.c job.c members.c store.c writer.c)
+LIBRARY_SOURCES = $(filter-out lib/record/%,$(wildcard lib/*/*.c))
+AGENT_SOURCES = $(wildcard tools/agent/*.c)
+COMMAND_SOURCES = $(wildcard tools/*.c) tools/agent/preload.c
+objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
+
+COMMAND = $(BUILD)/bin/rankwise
+RECORDER = $(BUILD)/lib/librankwise.so
+AGENT = $(BUILD)/libexec/rankwise/agent
+ARCHIVE = $(BUILD)/objects/librankwise-analyzer.a
+
+.PHONY: all install uninstall clean distclean
+all: $(COMMAND) $(RECORDER) $(AGENT)
+
+$(BUILD)/objects/%.o: %.c config.mk
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+# Link-time optimisation lets the path of a call be inlined across files. Unwind tables let a
+# C++ error handler throw through the wrappers.
+RECORDER_FLAGS = -fPIC -fvisibility=hidden $(LTO_FLAGS) -fasynchronous-unwind-tables
+$(BUILD)/objects/recorder/%.o: %.c config.mk
+	@mkdir -p $(@D)
+	$(COMPILE) $(RECORDER_FLAGS) -c $< -o $@
+
+$(RECORDER): $(call objects,$(addprefix recorder/,$(RECORDER_SOURCES))) lib/record/exports.map
+	@mkdir -p $(@D)
+	$(LINK) $(RECORDER_FLAGS) -shared -Wl,-z,defs,--version-script=lib/record/exports.map \
+		$(filter %.o,$^) $(RECORDER_LIBS) -o $@
+
+$(ARCHIVE): $(call objects,$(LIBRARY_SOURCES))
+	rm -f $@
+	$(AR) qcs $@ $^
+
+$(COMMAND): $(call objects,$(COMMAND_SOURCES)) $(ARCHIVE)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBS) -o $@
+
+$(AGENT): $(call objects,$(AGENT_SOURCES))
+	@mkdir -p $(@D)
+	$(LINK) $^ -o $@
+
+-include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)
+
+install: all
+	install -D -m 755 $(COMMAND) "$(DESTDIR)$(prefix)/bin/rankwise"
+	install -D -m 755 $(RECORDER) "$(DESTDIR)$(prefix)/lib/librankwise.so"
+	install -D -m 755 $(AGENT) "$(DESTDIR)$(prefix)/libexec/rankwise/agent"
+	install -D -m 644 -t "$(DESTDIR)$(prefix)/share/doc/rankwise" COPYING share/doc/*.md
+
+uninstall:
+	rm -f "$(DESTDIR)$(prefix)/bin/rankwise" "$(DESTDIR)$(prefix)/lib/librankwise.so"
+	rm -rf "$(DESTDIR)$(prefix)/libexec/rankwise" "$(DESTDIR)$(prefix)/share/doc/rankwise"
+
+clean:
+	rm -rf $(BUILD)
+
+distclean: clean
+	rm -rf config.mk config.log config.status autom4te.cache
+
+include share/build/develop.mk
+endif

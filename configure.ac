@@ -1,0 +1,34 @@
+AC_INIT([rankwise], [0.1.0])
+AC_CONFIG_SRCDIR([lib/trace/format.h])
+AC_PROG_CC
+
+dnl RW_LIBRARY(header, library, function, Debian package)
+AC_DEFUN([RW_LIBRARY], [
+  AC_CHECK_HEADER([$1], [], [AC_MSG_ERROR([$1 is missing: install $4, or run 'make deps'])])
+  AC_SEARCH_LIBS([$3], [$2], [], [AC_MSG_ERROR([lib$2 is missing: install $4, or run 'make deps'])])])
+
+dnl The recorder links to the C library alone, which was in several parts before glibc 2.34.
+AC_SEARCH_LIBS([dlmopen], [dl])
+AC_SUBST([RECORDER_LIBS], [$LIBS])
+
+AC_MSG_CHECKING([for link-time optimisation])
+users_flags=$CFLAGS
+CFLAGS="$CFLAGS -flto=auto"
+AC_LINK_IFELSE([AC_LANG_PROGRAM], [LTO_FLAGS=-flto=auto])
+CFLAGS=$users_flags
+AC_MSG_RESULT([${LTO_FLAGS:-no}])
+AC_SUBST([LTO_FLAGS])
+
+RW_LIBRARY([math.h], [m], [log2], [libc6-dev])
+RW_LIBRARY([zlib.h], [z], [crc32_z], [zlib1g-dev])
+RW_LIBRARY([hwloc.h], [hwloc], [hwloc_topology_load], [libhwloc-dev])
+RW_LIBRARY([elfutils/libdwfl.h], [dw], [dwfl_begin], [libdw-dev])
+RW_LIBRARY([jansson.h], [jansson], [json_pack], [libjansson-dev])
+RW_LIBRARY([metis.h], [metis], [METIS_PartGraphRecursive], [libmetis-dev])
+RW_LIBRARY([stdlib.h], [stdc++], [__cxa_demangle], [g++])
+
+AC_ARG_VAR([MPICC], [MPI compiler for the examples])
+AC_CHECK_PROGS([MPICC], [mpicc.openmpi mpicc])
+
+AC_CONFIG_FILES([config.mk:share/build/config.mk.in])
+AC_OUTPUT

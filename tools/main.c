@@ -1,0 +1,49 @@
+#include "command.h"
+
+#include "base/array.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const struct rw_command *const commands[] = {
+    &rw_run_command,
+    &rw_report_command,
+    &rw_remap_command,
+    &rw_export_command,
+};
+
+static void print_usage(FILE *out)
+{
+    fputs("Usage: rankwise COMMAND [OPTION...]\n"
+          "Finds what an MPI job's placement costs, and the launch line that makes it cheaper.\n\n",
+          out);
+    for (size_t i = 0; i < RW_LENGTH(commands); i++)
+        fprintf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+    fputs("\n'rankwise COMMAND --help' lists a command's options.\n", out);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_usage(stderr);
+        return RW_EXIT_BAD_INPUT;
+    }
+    for (size_t i = 0; i < RW_LENGTH(commands); i++) {
+        if (strcmp(argv[1], commands[i]->name) != 0)
+            continue;
+        struct rw_error error;
+        int status = commands[i]->run(commands[i], argc - 1, argv + 1, &error);
+        if (status < 0)
+            rw_notice("%s", error.message);
+        return status < 0 ? RW_EXIT_BAD_INPUT : status;
+    }
+    if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
+        print_usage(stdout);
+    } else if (!strcmp(argv[1], "--version")) {
+        puts("rankwise " RW_VERSION);
+    } else {
+        rw_notice("unknown command '%s'; see 'rankwise --help'", argv[1]);
+        return RW_EXIT_BAD_INPUT;
+    }
+    return fflush(stdout) ? RW_EXIT_BAD_INPUT : 0;
+}

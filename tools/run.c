@@ -1,0 +1,141 @@
+#include "command.h"
+#include "run_environment.h"
+#include "run_process.h"
+
+#include "output/shell.h"
+#include "output/text.h"
+#include "trace/directory.h"
+#include "trace/job.h"
+#include "trace/runs.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct recording {
+    const char *directory;
+    bool within_rank;
+    rw_run_list earlier;
+};
+
+/* Other ranks of this job may have begun before we looked, but rank 0 had not. */
+static bool is_new(const struct recording *recording, const struct rw_run_folder *run)
+{
+    RW_EACH (earlier, &recording->earlier)
+        if (strcmp(earlier->path, run->path) == 0)
+            return earlier->ranks.count < run->ranks.count;
+    return true;
+}
+
+static void explain_absence(const struct recording *recording, int status)
+{
+    if (status == 126 || status == 127)
+        rw_notice("no trace was recorded, because the command did not start");
+    else if (status > 0)
+        rw_notice("no trace appeared in %s: the command ended with status %d, probably before MPI "
+                  "started",
+                  recording->directory, status);
+    else
+        rw_notice(
+            "no trace appeared in %s: unless a warning above says why, the program never called "
+            "MPI_Init, "
+            "is statically linked or setuid, or ran on nodes that do not share this directory",
+            recording->directory);
+}
+
+static void announce(void *context, int status)
+{
+    const struct recording *recording = context;
+    struct rw_error error;
+    rw_run_list runs;
+    bool any = false;
+    if (rw_find_runs(recording->directory, &runs, &error)) {
+        rw_notice("%s", error.message);
+        return;
+    }
+    RW_EACH (run, &runs) {
+        if (!is_new(recording, run))
+            continue;
+        any = true;
+        char *report =
+            rw_shell_line((const char *[]){"rankwise", "report",
+                                           runs.count == 1 ? recording->directory : run->path},
+                          3);
+        if (run->ranks.count < run->identity.world_size)
+            rw_notice("only %zu of %u ranks left a trace in %s: check that every node shares that "
+                      "directory and rankwise's own",
+                      run->ranks.count, run->identity.world_size, run->path);
+        rw_notice("recorded %s in %s; next: %s", rw_plural_text(run->ranks.count, "rank").text,
+                  run->path, report);
+        free(report);
+    }
+    if (!any)
+        explain_absence(recording, status);
+    rw_run_list_free(&runs);
+}
+
+static int prepare(struct recording *recording, bool must_be_unused, char **command,
+                   struct rw_error *error)
+{
+    const char *directory = recording->directory;
+    if (rw_make_directories(directory))
+        return RW_FAIL(error, "cannot create %s: %s", directory, strerror(errno));
+    /* Every rank has to refuse: under Hydra the others would wait for ever for one that left. */
+    char own[RW_RUN_NAME_SIZE];
+    rw_run_name(own);
+    if (must_be_unused && rw_holds_other_run(directory, recording->within_rank ? own : NULL))
+        return RW_FAIL(error,
+                       "%s already holds a trace, which is never overwritten: choose another "
+                       "directory, or delete it",
+                       directory);
+    if (rw_job_rank() <= 0 && rw_find_runs(directory, &recording->earlier, error))
+        return -1;
+    char *absolute = realpath(directory, NULL);
+    int status =
+        !absolute || access(absolute, W_OK)
+            ? RW_FAIL(error, "cannot write in %s: %s", directory, strerror(errno))
+            : rw_set_run_environment(absolute, recording->within_rank ? NULL : command, error);
+    free(absolute);
+    return status;
+}
+
+static int run(const struct rw_command *command, int argc, char **argv, struct rw_error *error)
+{
+    const char *chosen = NULL;
+    const struct rw_option options[] = {
+        {"output", 'o', "DIRECTORY",
+         "where the trace goes; it must not hold one yet. Without this, each run gets a new folder "
+         "in $RANKWISE_DIR or " RW_DEFAULT_DIRECTORY,
+         &chosen},
+        {0},
+    };
+    int operand = rw_parse_options(command, options, argc, argv, error);
+    if (operand < 0)
+        return -1;
+    const char *inherited = getenv("RANKWISE_DIR");
+    char *directory = rw_format("%s", chosen                    ? chosen
+                                      : inherited && *inherited ? inherited
+                                                                : RW_DEFAULT_DIRECTORY);
+    struct recording recording = {directory, .within_rank = rw_job_rank() >= 0};
+    int status = prepare(&recording, chosen, argv + operand, error);
+    if (!status && recording.within_rank)
+        rw_run_in_place(argv + operand, rw_job_rank() == 0 ? announce : NULL, &recording);
+    if (!status)
+        status = rw_run_as_child(argv + operand, announce, &recording);
+    rw_run_list_free(&recording.earlier);
+    free(directory);
+    return status;
+}
+
+const struct rw_command rw_run_command = {
+    .name = "run",
+    .summary = "Record an MPI job; put it before the launcher, or after it",
+    .operands = "COMMAND...",
+    .example = "rankwise run -o trace -- mpirun -n 16 ./solver input",
+    .least_operands = 1,
+    .most_operands = INT_MAX,
+    .ends_options_at_operand = true,
+    .run = run,
+};

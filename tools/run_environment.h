@@ -1,0 +1,10 @@
+/* Sets this process's environment so that every rank started from it is recorded. */
+#ifndef RW_TOOLS_RUN_ENVIRONMENT_H
+#define RW_TOOLS_RUN_ENVIRONMENT_H
+
+#include "base/error.h"
+
+/* `directory` is absolute. `launch` is the command if it starts the job, or NULL within a rank. */
+int rw_set_run_environment(const char *directory, char *const *launch, struct rw_error *error);
+
+#endif

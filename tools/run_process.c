@@ -1,0 +1,104 @@
+#include "run_process.h"
+
+#include "agent/preload.h"
+#include "base/array.h"
+#include "command.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { WATCH_MICROSECONDS = 50 * 1000 };
+
+static _Noreturn void become(char **command)
+{
+    execvp(command[0], command);
+    int cause = errno;
+    rw_notice("cannot run %s: %s", command[0], strerror(cause));
+    _exit(rw_exec_failure_status(cause));
+}
+
+static void end_by_signal(int number)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    signal(number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+}
+
+int rw_run_as_child(char **command, rw_ending_listener *listener, void *context)
+{
+    static const int relayed[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT,
+                                  SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
+    sigset_t awaited, before;
+    sigemptyset(&awaited);
+    for (size_t i = 0; i < RW_LENGTH(relayed); i++)
+        sigaddset(&awaited, relayed[i]);
+    sigprocmask(SIG_BLOCK, &awaited, &before);
+    sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
+    pid_t child = fork();
+    if (child <= 0) {
+        signal(SIGCHLD, on_child);
+        sigprocmask(SIG_SETMASK, &before, NULL);
+        become(command);
+    }
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        /* The terminal's signals reach the child by themselves. */
+        siginfo_t sent;
+        if (sigwaitinfo(&awaited, &sent) > 0 && sent.si_signo != SIGCHLD &&
+            sent.si_code != SI_KERNEL)
+            kill(child, sent.si_signo);
+    }
+    signal(SIGPIPE, SIG_IGN);
+    int exit_status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    listener(context, exit_status);
+    if (WIFSIGNALED(status))
+        end_by_signal(WTERMSIG(status));
+    return exit_status;
+}
+
+/* A launcher may wait for our end of its pipes to close before it reaps the rank. */
+static bool is_running(pid_t process)
+{
+    char path[64], line[256] = "";
+    snprintf(path, sizeof path, "/proc/%ld/stat", (long)process);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    const char *name_end = fgets(line, sizeof line, file) ? strrchr(line, ')') : NULL;
+    fclose(file);
+    return name_end && strncmp(name_end, ") Z", 3) != 0;
+}
+
+/* It keeps only standard error, so a launcher notices the rank's death as soon as ever. */
+static _Noreturn void watch(pid_t process, rw_ending_listener *listener, void *context)
+{
+    close(STDIN_FILENO);
+    close(STDOUT_FILENO);
+    closefrom(STDERR_FILENO + 1);
+    while (is_running(process))
+        usleep(WATCH_MICROSECONDS);
+    listener(context, -1);
+    _exit(0);
+}
+
+void rw_run_in_place(char **command, rw_ending_listener *listener, void *context)
+{
+    pid_t process = getpid(), go_between = listener ? fork() : -1;
+    if (go_between == 0) {
+        if (fork() == 0)
+            watch(process, listener, context);
+        _exit(0);
+    }
+    if (go_between > 0)
+        waitpid(go_between, NULL, 0);
+    become(command);
+}

@@ -1,0 +1,62 @@
+#include "source.h"
+
+#include "output/shell.h"
+#include "output/text.h"
+
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+static const double progress_delay = 0.3, progress_interval = 0.1;
+static double next_progress;
+static bool progress_shown;
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static void show_progress(size_t done, size_t total)
+{
+    if (now() < next_progress)
+        return;
+    next_progress = now() + progress_interval;
+    progress_shown = true;
+    fprintf(stderr, "\rReading traces: %s of %s", rw_count_text(done).text,
+            rw_count_text(total).text);
+}
+
+int rw_load_source(const char *source, struct rw_profile *profile, struct rw_error *error)
+{
+    next_progress = now() + progress_delay;
+    int status =
+        rw_profile_load(source, profile, isatty(STDERR_FILENO) ? show_progress : NULL, error);
+    if (progress_shown)
+        fputs("\r\033[K", stderr);
+    if (!status && profile->other_runs)
+        rw_notice("%s holds %zu runs; reading %s, the latest one launched", source,
+                  profile->other_runs + 1, profile->path);
+    return status;
+}
+
+char *rw_command_for(const char *subcommand, const char *source, const struct rw_profile *profile,
+                     struct rw_machine_options machine)
+{
+    const struct rw_option options[] = {RW_MACHINE_OPTIONS(&machine)};
+    struct rw_text names[RW_LENGTH(options)];
+    const char *words[4 + 2 * RW_LENGTH(options)] = {"rankwise", subcommand};
+    size_t count = 2;
+    for (size_t i = 0; i < RW_LENGTH(options); i++) {
+        if (*options[i].value) {
+            names[i] = rw_text("--%s", options[i].name);
+            words[count++] = names[i].text;
+            words[count++] = *options[i].value;
+        }
+    }
+    if (*source == '-')
+        words[count++] = "--";
+    words[count++] = profile->other_runs ? profile->path : source;
+    return rw_shell_line(words, count);
+}
