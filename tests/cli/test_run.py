@@ -1,0 +1,74 @@
+"""`rankwise run`, before and after the launcher."""
+
+import signal
+import time
+
+from support import RANKWISE, REPO, TestCase, each_mpi, matrix, rankwise, report
+from support.process import Process, run
+
+RING_CELLS = {(0, 1): (24, 3), (1, 0): (24, 3)}
+
+
+class Run(TestCase):
+    def job(self, mpi, before=(), after=(), program=None, status=0):
+        program = program or [mpi.compile(REPO / "share/examples/ring.c"), 0, 3, 8]
+        line = [*before, *mpi.mpirun, "-n", 2, *after, *program]
+        return run(line, env=mpi.env, cwd=self.scratch, status=status)
+
+    def contents(self):
+        return {path: path.read_bytes() for path in self.trace.glob("*/*")}
+
+    @each_mpi()
+    def test_before_and_after_the_launcher_it_says_where_the_trace_went(self, mpi):
+        for place in ("before", "after"):
+            result = self.job(mpi, **{place: [RANKWISE, "run", "-o", f"new/{place}", "--"]})
+            self.assertEqual(result.stderr.count(f"recorded 2 ranks in new/{place}/job-"), 1)
+            self.assertEqual(matrix(self.scratch / "new" / place), RING_CELLS)
+
+    @each_mpi()
+    def test_a_trace_is_never_overwritten(self, mpi):
+        recorder = [RANKWISE, "run", "-o", self.trace]
+        self.job(mpi, before=recorder)
+        first = self.contents()
+        self.assertIn("already holds a trace", self.job(mpi, before=recorder, status=2).stderr)
+        refused = self.job(mpi, after=recorder, status=None)
+        self.assertNotEqual(refused.returncode, 0)
+        self.assertIn("already holds a trace", refused.stderr)
+        self.assertEqual(self.contents(), first)
+
+    @each_mpi(only=["openmpi"])
+    def test_without_a_directory_each_run_gets_its_own_folder(self, mpi):
+        self.job(mpi, before=[RANKWISE, "run"])
+        advice = self.job(mpi, before=[RANKWISE, "run"]).stderr.split("next: rankwise report ")[1]
+        latest = report(self.scratch / "rankwise-trace")["job"]
+        self.assertEqual(latest["other_runs"], 1)
+        self.assertEqual(latest["path"], str(self.scratch / advice.strip()))
+
+    @each_mpi()
+    def test_it_says_why_no_trace_appeared(self, mpi):
+        for place in ("before", "after"):
+            result = self.job(mpi, program=["true"], **{place: [RANKWISE, "run", "-o", self.trace]})
+            self.assertEqual(result.stderr.count("never called MPI_Init"), 1)
+
+    def test_the_commands_status_is_returned(self):
+        result = rankwise("run", "-o", self.trace, "sh", "-c", "exit 7", status=7)
+        self.assertIn("status 7", result.stderr)
+        self.assertIn("cannot run", rankwise("run", "-o", self.trace, "./absent", status=127).stderr)
+        rankwise("run", "-o", self.trace, "sh", "-c", "kill -TERM $$", status=-signal.SIGTERM)
+
+    def test_a_signal_reaches_the_commands_own_handler(self):
+        script = "trap 'exit 9' USR1; touch ready; while :; do sleep 0.05; done"
+        with Process([RANKWISE, "run", "sh", "-c", script], cwd=self.scratch) as job:
+            deadline = time.monotonic() + 30
+            while not (self.scratch / "ready").exists() and time.monotonic() < deadline:
+                time.sleep(0.02)
+            run(["sh", "-c", f"kill -USR1 {job.pid}"])
+            self.assertEqual(job.wait(status=None).returncode, 9)
+
+    def test_an_impossible_directory_stops_it_before_the_command_starts(self):
+        self.trace.write_text("notes")
+        for directory in (self.trace, self.trace / "below"):
+            result = rankwise("run", "-o", directory, "touch", self.scratch / "ran", status=2)
+            self.assertIn("Not a directory", result.stderr)
+        self.assertFalse((self.scratch / "ran").exists())
+        self.assertEqual(self.trace.read_text(), "notes")

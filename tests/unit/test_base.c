@@ -1,0 +1,88 @@
+#include "harness.h"
+
+#include "base/intern.h"
+#include "base/units.h"
+
+START_TEST(map_agrees_with_a_plain_array)
+{
+    enum { KEYS = 300 };
+    uint64_t expected[KEYS] = {0};
+    struct rw_map map = {0};
+    seed_random(_i);
+    for (int step = 0; step < 5000; step++) {
+        uint64_t key = random_below(KEYS);
+        expected[key] = random_below(3) ? 1 + random_below(1000) : 0;
+        if (expected[key])
+            ck_assert(rw_map_put(&map, key << 4 * _i, expected[key]));
+        else
+            rw_map_remove(&map, key << 4 * _i);
+    }
+    size_t count = 0;
+    for (uint64_t key = 0; key < KEYS; key++) {
+        ck_assert_uint_eq(rw_map_get(&map, key << 4 * _i), expected[key]);
+        count += expected[key] != 0;
+    }
+    ck_assert_uint_eq(map.count, count);
+    rw_map_free(&map);
+}
+END_TEST
+
+START_TEST(interning_numbers_keys_in_order_of_first_sight)
+{
+    struct rw_intern table = {0};
+    ck_assert_uint_eq(rw_intern(&table, "a\0b", 3), 0);
+    ck_assert_uint_eq(rw_intern(&table, "a", 1), 1);
+    ck_assert_uint_eq(rw_intern(&table, "", 0), 2);
+    ck_assert_uint_eq(rw_intern(&table, "a\0b", 3), 0);
+    ck_assert_ptr_eq(rw_intern_text(&table, "a"), table.keys.items[1].bytes);
+    rw_intern_free(&table);
+}
+END_TEST
+
+START_TEST(units_are_read_as_the_field_writes_them)
+{
+    static const struct {
+        const char *text;
+        double value;
+    } rates[] = {{"100Gbit", 12.5e9}, {"12.5GB", 12.5e9}, {"200mbit", 25e6}, {"100 Gb/s", 12.5e9},
+                 {"10Gbps", 1.25e9},  {"1GiB/s", 0x1p30}, {"1GBps", 1e9}};
+    struct rw_error error;
+    double value;
+    uint64_t bytes;
+    for (size_t i = 0; i < RW_LENGTH(rates); i++) {
+        ck_assert_int_eq(rw_parse_bandwidth(rates[i].text, &value, &error), 0);
+        ck_assert_double_eq(value, rates[i].value);
+    }
+    ck_assert_int_eq(rw_parse_duration("1.5us", &value, &error), 0);
+    ck_assert_double_eq_tol(value, 1.5e-6, 1e-15);
+    ck_assert_int_eq(rw_parse_size("64kb", &bytes, &error), 0);
+    ck_assert_uint_eq(bytes, 64000);
+    ck_assert_int_eq(rw_parse_size("1.5MiB", &bytes, &error), 0);
+    ck_assert_uint_eq(bytes, 3 << 19);
+}
+END_TEST
+
+START_TEST(values_without_a_clear_unit_are_refused)
+{
+    static const char *const texts[] = {"", "fast", "-1GB", "1,5GB", "nanGB", "1e400s", "100Gx"};
+    struct rw_error error;
+    double value;
+    uint64_t bytes;
+    for (size_t i = 0; i < RW_LENGTH(texts); i++) {
+        ck_assert_int_eq(rw_parse_bandwidth(texts[i], &value, &error), -1);
+        ck_assert_int_eq(rw_parse_duration(texts[i], &value, &error), -1);
+        ck_assert_int_eq(rw_parse_size(texts[i], &bytes, &error), -1);
+    }
+    ck_assert_int_eq(rw_parse_bandwidth("100G", &value, &error), -1);
+    ck_assert_int_eq(rw_parse_bandwidth("0Gbit", &value, &error), -1);
+    ck_assert_int_eq(rw_parse_duration("2", &value, &error), -1);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, map_agrees_with_a_plain_array, 0, 8);
+    tcase_add_test(tests, interning_numbers_keys_in_order_of_first_sight);
+    tcase_add_test(tests, units_are_read_as_the_field_writes_them);
+    tcase_add_test(tests, values_without_a_clear_unit_are_refused);
+}

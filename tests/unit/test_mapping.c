@@ -1,0 +1,154 @@
+#include "harness.h"
+
+#include "mapping/mapper.h"
+
+#include <string.h>
+
+enum { MOST = 96 };
+
+static void shuffle(int32_t *items, int32_t count)
+{
+    for (int32_t i = count - 1; i > 0; i--) {
+        int32_t other = (int32_t)random_below(i + 1), moved = items[i];
+        items[i] = items[other];
+        items[other] = moved;
+    }
+}
+
+/* Unequal nodes, with the ranks shuffled over them. */
+static struct rw_machine random_machine(int32_t ranks, int32_t *node_of)
+{
+    struct rw_machine machine = {
+        .nodes = 2 + (int32_t)random_below(7), .bandwidth = 1e9, .node_of = node_of};
+    for (int32_t rank = 0; rank < ranks; rank++)
+        node_of[rank] = rank < machine.nodes ? rank : (int32_t)random_below(machine.nodes);
+    shuffle(node_of, ranks);
+    return machine;
+}
+
+static struct rw_traffic random_traffic(int32_t ranks, uint64_t matrix[MOST][MOST])
+{
+    struct rw_traffic traffic = {.ranks = ranks};
+    for (int i = 0; i < 4 * ranks; i++) {
+        struct rw_flow flow = {(int32_t)random_below(ranks), (int32_t)random_below(ranks),
+                               random_below(1000), .messages = 1};
+        *RW_PUSH(&traffic.flows) = flow;
+        matrix[flow.source][flow.destination] += flow.bytes;
+    }
+    for (int32_t step = 1; step < 4; step++) {
+        struct rw_members members = {0};
+        for (int32_t rank = step - 1; rank < ranks; rank += step)
+            rw_members_add(&members, rank);
+        for (int i = 0; i < 5; i++) {
+            struct rw_spread spread = {(int32_t)random_below(ranks),
+                                       rw_traffic_group(&traffic, &members), random_below(50),
+                                       .messages = 1};
+            *RW_PUSH(&traffic.spreads) = spread;
+            for (int32_t rank = step - 1; rank < ranks; rank += step)
+                matrix[spread.source][rank] += spread.bytes;
+        }
+        rw_members_free(&members);
+    }
+    rw_traffic_settle(&traffic);
+    return traffic;
+}
+
+static void subtract_cell(void *matrix, const struct rw_flow *cell)
+{
+    ((uint64_t(*)[MOST])matrix)[cell->source][cell->destination] -= cell->bytes;
+}
+
+START_TEST(costs_and_cells_equal_those_of_the_dense_matrix)
+{
+    static uint64_t matrix[MOST][MOST], empty[MOST][MOST];
+    seed_random(_i);
+    int32_t ranks = 8 + (int32_t)random_below(MOST - 8), node_of[MOST];
+    struct rw_machine machine = random_machine(ranks, node_of);
+    struct rw_traffic traffic = random_traffic(ranks, matrix);
+    uint64_t out[MOST] = {0}, in[MOST] = {0}, bytes = 0, off_node = 0, busiest = 0;
+    for (int32_t from = 0; from < ranks; from++) {
+        for (int32_t to = 0; to < ranks; to++) {
+            uint64_t crossing = node_of[from] != node_of[to] ? matrix[from][to] : 0;
+            bytes += matrix[from][to];
+            off_node += crossing;
+            out[node_of[from]] += crossing;
+            in[node_of[to]] += crossing;
+            busiest = RW_MAX(busiest, RW_MAX(out[node_of[from]], in[node_of[to]]));
+        }
+    }
+    struct rw_cost cost = rw_cost_of(&traffic, &machine, node_of);
+    ck_assert_uint_eq(cost.bytes, bytes);
+    ck_assert_uint_eq(cost.off_node_bytes, off_node);
+    ck_assert_uint_eq(cost.max_link_bytes, busiest);
+    rw_traffic_cells(&traffic, subtract_cell, matrix);
+    ck_assert(memcmp(matrix, empty, sizeof matrix) == 0);
+    rw_traffic_free(&traffic);
+}
+END_TEST
+
+START_TEST(a_plan_keeps_each_load_is_never_worse_and_repeats)
+{
+    static uint64_t matrix[MOST][MOST];
+    seed_random(_i);
+    int32_t ranks = 8 + (int32_t)random_below(MOST - 8), node_of[MOST], balance[MOST] = {0};
+    struct rw_machine machine = random_machine(ranks, node_of);
+    struct rw_traffic traffic = random_traffic(ranks, matrix);
+    struct rw_plan plan = rw_plan_make(&traffic, &machine, RW_FULL_SEARCH);
+    struct rw_plan again = rw_plan_make(&traffic, &machine, RW_FULL_SEARCH);
+    for (int32_t rank = 0; rank < ranks; rank++) {
+        balance[node_of[rank]]++;
+        balance[plan.node_of[rank]]--;
+        ck_assert_int_eq(plan.node_of[rank], again.node_of[rank]);
+    }
+    for (int32_t node = 0; node < machine.nodes; node++)
+        ck_assert_int_eq(balance[node], 0);
+    ck_assert_double_eq(plan.after.seconds, rw_cost_of(&traffic, &machine, plan.node_of).seconds);
+    ck_assert_double_le(plan.after.seconds, plan.before.seconds);
+    rw_plan_free(&plan);
+    rw_plan_free(&again);
+    rw_traffic_free(&traffic);
+}
+END_TEST
+
+START_TEST(a_shuffled_ring_is_cut_once_a_node_and_then_left_alone)
+{
+    seed_random(_i);
+    int32_t order[MOST], node_of[MOST];
+    struct rw_machine machine = random_machine(MOST, node_of);
+    struct rw_traffic traffic = {.ranks = MOST};
+    for (int32_t i = 0; i < MOST; i++)
+        order[i] = i;
+    shuffle(order, MOST);
+    for (int32_t i = 0; i < MOST; i++)
+        *RW_PUSH(&traffic.flows) =
+            (struct rw_flow){order[i], order[(i + 1) % MOST], 1000, .messages = 1};
+    rw_traffic_settle(&traffic);
+    struct rw_plan plan = rw_plan_make(&traffic, &machine, RW_FULL_SEARCH);
+    ck_assert_uint_eq(plan.after.off_node_bytes, 1000 * (uint64_t)machine.nodes);
+    machine.node_of = plan.node_of;
+    struct rw_plan second = rw_plan_make(&traffic, &machine, RW_FULL_SEARCH);
+    ck_assert(plan.improves && !second.improves);
+    rw_plan_free(&plan);
+    rw_plan_free(&second);
+    rw_traffic_free(&traffic);
+}
+END_TEST
+
+START_TEST(placements_are_named_also_on_unequal_nodes)
+{
+    ck_assert_int_eq(rw_recognise_policy((int32_t[]){0, 0, 0, 1, 2, 2}, 6, 3), RW_POLICY_BLOCK);
+    ck_assert_int_eq(rw_recognise_policy((int32_t[]){0, 1, 2, 0, 2, 0}, 6, 3),
+                     RW_POLICY_ROUND_ROBIN);
+    ck_assert_int_eq(rw_recognise_policy((int32_t[]){0, 1, 1, 0}, 4, 2), RW_POLICY_CUSTOM);
+    ck_assert_int_eq(rw_recognise_policy((int32_t[]){0, 1, 2}, 3, 3), RW_POLICY_BLOCK);
+    ck_assert_int_eq(rw_recognise_policy((int32_t[]){0, RW_NO_NODE}, 2, 1), RW_POLICY_UNKNOWN);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, costs_and_cells_equal_those_of_the_dense_matrix, 0, 10);
+    tcase_add_loop_test(tests, a_plan_keeps_each_load_is_never_worse_and_repeats, 0, 10);
+    tcase_add_loop_test(tests, a_shuffled_ring_is_cut_once_a_node_and_then_left_alone, 0, 10);
+    tcase_add_test(tests, placements_are_named_also_on_unequal_nodes);
+}
