@@ -102,13 +102,13 @@ def array(values, kind="int"):
 class Program:
     """`source` is the C text, and `bytes` and `messages` count (source, destination) by traffic.
 
-    `features` are those of the MPI. With `monitorable`, the program avoids what Open MPI's
-    monitoring miscounts or crashes on.
+    It uses only what `mpi` has. With `monitorable`, it also avoids what Open MPI's monitoring
+    miscounts or crashes on.
     """
 
-    def __init__(self, seed, features, monitorable=False, steps=80):
+    def __init__(self, seed, mpi, monitorable=False, steps=80):
         self.random = random.Random(seed)
-        self.features = features
+        self.mpi = mpi
         self.monitorable = monitorable
         self.lines = [[] for _ in range(RANKS)]
         self.comms = [Communicator("MPI_COMM_WORLD", list(range(RANKS)))]
@@ -176,7 +176,7 @@ class Program:
         return self.some_comm(lambda comm: not comm.remote)
 
     def some_suffix(self):
-        return "_c" if "large count" in self.features and self.chance(0.3) else ""
+        return "_c" if "large count" in self.mpi.features and self.chance(0.3) else ""
 
     def completion(self, request):
         return self.random.choice(COMPLETIONS).format(request)
@@ -459,6 +459,10 @@ class Program:
     def exchange(self, comm, name, neighbours, byte_offset_type):
         """Emits `name` or its v or w form. `neighbours(rank)` is (sources, destinations)."""
         variant = self.random.choice(["", "v", "w"])
+        on_graph = name != "Alltoall" and not comm.cartesian
+        # MPICH 4.0 reads uninitialised counts where a rank has more sources than destinations.
+        if variant == "w" and self.mpi.name == "mpich" and on_graph:
+            variant = "v"
         uniform_count, uniform_type = self.some_count(), self.some_type()
         ends = [*comm.everyone, None]
         blocks = {
@@ -482,7 +486,7 @@ class Program:
             return f"{buffer}, {uniform_count}, {uniform_type.name}"
 
         form = self.random.choice(
-            ["blocking", "nonblocking"] + ["persistent"] * ("mpi4" in self.features)
+            ["blocking", "nonblocking"] + ["persistent"] * ("mpi4" in self.mpi.features)
         )
         starts = self.random.randint(0, 2) if form == "persistent" else 1
         for rank in comm.everyone:

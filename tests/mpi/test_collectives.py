@@ -131,6 +131,9 @@ class Neighbourhoods(ScenarioCase):
 
     def check(self, mpi, topology, edges, large=False):
         """The edges are in the communicator's ranks, which run opposite to the world's."""
+        # In MPICH 4.0, the int form of Neighbor_alltoallw reads uninitialised counts where a rank
+        # has more sources than destinations.
+        large = large or (mpi.name == "mpich" and edges is self.DIRECTED)
         run = self.play(mpi, "neighbours", topology, 3, large)
         cells, arrived = Counter(), Counter()
         for source, destination in edges:

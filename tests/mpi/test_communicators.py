@@ -87,6 +87,17 @@ class WithinAJob(ScenarioCase):
         )
 
     @each_mpi()
+    def test_part_of_a_grid_is_no_grid(self, mpi):
+        run = self.play(mpi, "communicators", "part_of_a_grid", 4)
+        self.assert_matrix(run, {(3, 2): (1, 1), (1, 0): (2, 1)})
+        self.assert_made(
+            run,
+            entry("Cart_create", 4, dims=[4], periods=[False]),
+            entry("Comm_create_group", 2),
+            entry("Comm_create", 2),
+        )
+
+    @each_mpi()
     def test_intercommunicators(self, mpi):
         run = self.play(mpi, "communicators", "intercommunicators", 4)
         self.assert_matrix(

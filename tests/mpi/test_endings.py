@@ -89,7 +89,10 @@ class Crashes(EndingCase):
     @each_mpi()
     def test_abort(self, mpi):
         run = self.crash(mpi, "aborted")
-        self.assertEqual(open_calls(run.report), [[("MPI_Abort", [])], self.WAITING[1]])
+        # MPICH 5 returns from MPI_Abort, and the launcher's signal comes a moment later.
+        returned = mpi.name.startswith("mpich5") and run.calls("MPI_Abort") == 1
+        aborting = [] if returned else [("MPI_Abort", [])]
+        self.assertEqual(open_calls(run.report), [aborting, self.WAITING[1]])
 
     @each_mpi()
     def test_buffered_trace_is_at_most_5_seconds_behind(self, mpi):

@@ -28,7 +28,7 @@ class RandomPrograms(ScenarioCase):
     def test_trace_equals_the_expected_matrices(self, mpi):
         for seed in seeds():
             with self.subTest(seed=seed):
-                program = Program(seed, mpi.features)
+                program = Program(seed, mpi)
                 run = self.record(mpi, self.build(mpi, program, f"{mpi.name}-{seed}"), RANKS)
                 self.assert_matrix(run, program.matrix("p2p"))
                 self.assert_matrix(run, program.matrix("one-sided"), "one-sided")
@@ -44,7 +44,7 @@ class RandomPrograms(ScenarioCase):
     def test_generator_agrees_with_monitoring(self, mpi):
         for seed in seeds():
             with self.subTest(seed=seed):
-                program = Program(seed, mpi.features, monitorable=True)
+                program = Program(seed, mpi, monitorable=True)
                 folder = self.scratch / str(seed)
                 command = self.build(mpi, program, f"monitored-{seed}")
                 mpi.launch(command, RANKS, options=monitoring.options(folder))

@@ -19,6 +19,11 @@ class Completion(ScenarioCase):
     def test_every_form_with_statuses_ignored(self, mpi):
         self.check_every_form(self.play(mpi, "requests", "without_statuses", 2))
 
+    @each_mpi("mpi4.1")
+    def test_peeking_at_many_requests_and_flushing_buffers(self, mpi):
+        run = self.play(mpi, "requests", "peeks_and_flushes", 1)
+        self.assert_bytes(run, {"MPI_Bsend": (12, 0), "MPI_Irecv": (0, 12)})
+
     @each_mpi()
     def test_failed_polls_are_calls_without_bytes(self, mpi):
         run = self.play(mpi, "requests", "failed_polls", 1)

@@ -161,7 +161,7 @@ _OPENMPI5 = replace(
 _MPICH5 = replace(
     _MPICH,
     name="mpich5",
-    features=_FORTRAN | _MPI4 | {"spawn"},
+    features=_FORTRAN | _MPI4 | {"mpi4.1", "spawn"},
     **_fetched_commands("mpich5", "mpich5", "-DMPICH_SKIP_MPICXX", "-lmpi"),
     fortran=_linked(
         FETCHED / "gfortran/bin/x86_64-conda-linux-gnu-gfortran",
@@ -179,7 +179,7 @@ _MPICH5_ABI = replace(
     _MPICH5,
     name="mpich5-abi",
     abi="standard",
-    features=_MPI4 | {"spawn"},
+    features=_MPI4 | {"mpi4.1", "spawn"},
     **_fetched_commands("mpich5", "mpich5", "-DMPI_ABI", "-lmpi_abi"),
     fortran=(),
 )
@@ -190,7 +190,7 @@ _INTEL = replace(
     name="intel",
     product="Intel MPI",
     launcher="intel",
-    features=_MPI4 | {"mpif.h"},
+    features=_MPI4 | {"mpi4.1", "mpif.h"},
     **_fetched_commands("mpich5", "intel", "-DMPICH_SKIP_MPICXX", "-lmpi"),
     fortran=_linked("gfortran", "mpich5", "intel", "-lmpifort", "-lmpi"),
     mpirun=(str(FETCHED / "intel/bin/mpiexec"),),

@@ -81,6 +81,19 @@ static void topologies(void)
     use(made, 16);
 }
 
+/* Open MPI claims a grid for such a part, and divides by zero when asked about it. */
+static void part_of_a_grid(void)
+{
+    MPI_Comm grid, made;
+    CALL(MPI_Cart_create, WORLD, 1, (int[]){4}, (int[]){0}, 0, &grid);
+    if (world_rank >= 2) {
+        CALL(MPI_Comm_create_group, grid, group_of(3, 2), 0, &made);
+        use(made, 1);
+    }
+    CALL(MPI_Comm_create, grid, group_of(1, 0), &made);
+    use(made, 2);
+}
+
 static void intercommunicators(void)
 {
     MPI_Comm inter = split_intercommunicator(2), made;
@@ -131,6 +144,7 @@ int main(int argc, char **argv)
         {"duplicates", duplicates},
         {"subsets", subsets},
         {"topologies", topologies},
+        {"part_of_a_grid", part_of_a_grid},
         {"intercommunicators", intercommunicators},
         {"reused_handle", reused_handle},
 #if HAS_MPI4

@@ -56,6 +56,7 @@ static void aborted(void)
 {
     await_doom();
     MPI_Abort(WORLD, 3);
+    pause();
 }
 
 static void exited(void)

@@ -237,15 +237,51 @@ static void truncated(void)
     EXPECT(class_of(statuses[1].MPI_ERROR) == MPI_ERR_TRUNCATE);
 }
 
+#if MPI_VERSION >= 5
+static void peeks_and_flushes(void)
+{
+    static char buffer[4096];
+    MPI_Request requests[2];
+    int done = 0, index;
+    void *detached;
+    MPI_Buffer_attach(buffer, sizeof buffer);
+    CALL(MPI_Irecv, in, ROOM, MPI_INT, 0, 0, WORLD, &requests[0]);
+    CALL(MPI_Bsend, out, 3, MPI_INT, 0, 0, WORLD);
+    while (!done)
+        CALL(MPI_Request_get_status_all, 1, requests, &done, MPI_STATUSES_IGNORE);
+    CALL(MPI_Request_get_status_any, 1, requests, &index, &done, MPI_STATUS_IGNORE);
+    CALL(MPI_Request_get_status_some, 1, requests, &done, &index, MPI_STATUSES_IGNORE);
+    CALL(MPI_Buffer_flush, );
+    CALL(MPI_Buffer_iflush, &requests[1]);
+    CALL(MPI_Waitall, 2, requests, MPI_STATUSES_IGNORE);
+    CALL(MPI_Buffer_detach, &detached, &index);
+
+    MPI_Comm_attach_buffer(WORLD, buffer, sizeof buffer);
+    CALL(MPI_Comm_flush_buffer, WORLD);
+    CALL(MPI_Comm_iflush_buffer, WORLD, &requests[1]);
+    CALL(MPI_Wait, &requests[1], MPI_STATUS_IGNORE);
+    CALL(MPI_Comm_detach_buffer, WORLD, &detached, &index);
+}
+#endif
+
 int main(int argc, char **argv)
 {
     static const struct scenario table[] = {
-        {"with_statuses", with_statuses},   {"without_statuses", without_statuses},
-        {"failed_polls", failed_polls},     {"nothing_to_complete", nothing_to_complete},
-        {"tiny_sends", tiny_sends},         {"many_pending", many_pending},
-        {"freed_sends", freed_sends},       {"cancelled_receive", cancelled_receive},
-        {"cancelled_send", cancelled_send}, {"bad_arguments", bad_arguments},
-        {"truncated", truncated},           {NULL, NULL},
+        {"with_statuses", with_statuses},
+        {"without_statuses", without_statuses},
+        {"failed_polls", failed_polls},
+        {"nothing_to_complete", nothing_to_complete},
+        {"tiny_sends", tiny_sends},
+        {"many_pending", many_pending},
+        {"freed_sends", freed_sends},
+        {"cancelled_receive", cancelled_receive},
+        {"cancelled_send", cancelled_send},
+        {"bad_arguments", bad_arguments},
+        {"truncated", truncated},
+#if MPI_VERSION >= 5
+        {"peeks_and_flushes", peeks_and_flushes},
+#endif
+        {NULL, NULL},
     };
     return play_scenario(argc, argv, table, MPI_THREAD_SINGLE);
 }
