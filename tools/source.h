@@ -5,14 +5,11 @@
 #include "command.h"
 #include "network/machine.h"
 
-/* clang-format off */
-#define RW_MACHINE_OPTIONS(machine) \
-    {"network", 0, "switch:NODES", "cost the traffic on this network instead of the recorded nodes", &(machine)->network}, \
-    {"ranks-per-node", 0, "N", "put this many ranks on each node", &(machine)->ranks_per_node}, \
-    {"placement", 0, "POLICY", "start from block or round-robin placement", &(machine)->placement}, \
-    {"bandwidth", 0, "RATE", "of each link, such as 100Gbit (the default) or 12.5GB", &(machine)->bandwidth}, \
-    {"latency", 0, "TIME", "of a message between nodes, such as 1.5us (the default)", &(machine)->latency}
-/* clang-format on */
+#define RW_MACHINE_OPTION(options, field, name, argument, help) \
+    {                                                           \
+        name, 0, argument, help, &(options)->field              \
+    }
+#define RW_MACHINE_OPTIONS(options) RW_EACH_MACHINE_OPTION(RW_MACHINE_OPTION, options)
 
 /* Shows progress on a terminal, and says which run it chose if there are several.
  * Call rw_profile_free even if it fails. */

@@ -1,23 +1,27 @@
 #include "network/cost.h"
 
+#include "network/topology.h"
+
 #include <stdlib.h>
 
-struct node_tally {
-    uint64_t out, in;
-    /* For the group in hand: its members here, and what ranks here send to each member. */
-    uint64_t members, each;
-};
-
 struct tally {
+    const struct rw_machine *machine;
     const int32_t *node_of;
-    struct node_tally *nodes;
+    struct rw_network network;
+    const struct rw_topology *topology;
+    uint64_t *loads; /* in half bytes */
     uint64_t *rank_messages;
+    struct rw_hop *route;
+    /* For the group in hand: its nodes, and each node's place among them, counted from 1. */
+    rw_end_list ends;
+    uint32_t *end_of;
     struct rw_cost cost;
 };
 
-static void leave_node(struct tally *tally, int32_t source, uint64_t bytes, uint64_t messages)
+static void leave_node(struct tally *tally, int32_t source, int32_t position, uint64_t bytes,
+                       uint64_t messages)
 {
-    tally->nodes[tally->node_of[source]].out += bytes;
+    tally->loads[position] += 2 * bytes;
     tally->rank_messages[source] += messages;
     tally->cost.off_node_bytes += bytes;
     tally->cost.off_node_messages += messages;
@@ -30,76 +34,147 @@ static void add_flow(struct tally *tally, const struct rw_flow *flow)
     tally->cost.messages += flow->messages;
     if (from == to || from == RW_NO_NODE || to == RW_NO_NODE)
         return;
-    leave_node(tally, flow->source, flow->bytes, flow->messages);
-    tally->nodes[to].in += flow->bytes;
+    from = rw_position_of(tally->machine, from);
+    to = rw_position_of(tally->machine, to);
+    leave_node(tally, flow->source, from, flow->bytes, flow->messages);
+    tally->loads[tally->network.nodes + to] += 2 * flow->bytes;
+    if (tally->topology->add_pair) {
+        tally->topology->add_pair(&tally->network, from, to, flow->bytes, tally->loads);
+        return;
+    }
+    for (int32_t i = tally->topology->route(&tally->network, from, to, tally->route); i--;)
+        tally->loads[tally->route[i].link] +=
+            (tally->route[i].part == RW_WHOLE ? 2 : 1) * flow->bytes;
 }
 
-static struct node_tally *node_of_rank(const struct tally *tally, int32_t rank)
+/* NULL for a rank with no node. Until they are used, ends have their node as their key. */
+static struct rw_end *end_of_rank(struct tally *tally, int32_t rank)
 {
-    return rank < 0 || tally->node_of[rank] == RW_NO_NODE ? NULL
-                                                          : &tally->nodes[tally->node_of[rank]];
+    int32_t node = rank < 0 ? RW_NO_NODE : tally->node_of[rank];
+    if (node == RW_NO_NODE)
+        return NULL;
+    if (!tally->end_of[node]) {
+        *RW_PUSH(&tally->ends) = (struct rw_end){rw_position_of(tally->machine, node), .key = node};
+        tally->end_of[node] = (uint32_t)tally->ends.count;
+    }
+    return &tally->ends.items[tally->end_of[node] - 1];
 }
 
 /* Takes time in the number of members plus sources, not their product. */
 static void add_spreads(struct tally *tally, const struct rw_members *group,
-                        const struct rw_spread *first, const struct rw_spread *end)
+                        const struct rw_spread *first, const struct rw_spread *last)
 {
-    uint64_t in_world = 0, placed = 0, each = 0;
-    struct node_tally *node;
+    uint64_t in_world = 0, placed = 0, sent = 0;
+    struct rw_end *end;
     for (int32_t i = 0; i < group->size; i++) {
         in_world += rw_members_at(group, i) >= 0;
-        if ((node = node_of_rank(tally, rw_members_at(group, i)))) {
-            node->members++;
+        if ((end = end_of_rank(tally, rw_members_at(group, i)))) {
+            end->members++;
             placed++;
         }
     }
-    for (const struct rw_spread *spread = first; spread < end; spread++) {
+    for (const struct rw_spread *spread = first; spread < last; spread++) {
         tally->cost.bytes += in_world * spread->bytes;
         tally->cost.messages += in_world * spread->messages;
-        if ((node = node_of_rank(tally, spread->source))) {
-            uint64_t remote = placed - node->members;
-            leave_node(tally, spread->source, remote * spread->bytes, remote * spread->messages);
-            node->each += spread->bytes;
-            each += spread->bytes;
+        if ((end = end_of_rank(tally, spread->source))) {
+            uint64_t remote = placed - end->members;
+            leave_node(tally, spread->source, end->position, remote * spread->bytes,
+                       remote * spread->messages);
+            end->sent += spread->bytes;
+            sent += spread->bytes;
         }
     }
-    for (int32_t i = 0; i < group->size; i++) {
-        if ((node = node_of_rank(tally, rw_members_at(group, i)))) {
-            node->in += each - node->each;
-            node->members--;
-        }
+    RW_EACH (node, &tally->ends) {
+        tally->loads[tally->network.nodes + node->position] +=
+            2 * (sent - node->sent) * node->members;
+        tally->end_of[node->key] = 0;
     }
-    for (const struct rw_spread *spread = first; spread < end; spread++)
-        if ((node = node_of_rank(tally, spread->source)))
-            node->each = 0;
+    if (tally->ends.count > 1)
+        tally->topology->add_alltoall(&tally->network, &tally->ends, tally->loads);
+    tally->ends.count = 0;
+}
+
+/* Leaves the loads and the ranks' messages for the caller to free. */
+static void count(struct tally *tally, const struct rw_traffic *traffic)
+{
+    tally->network = rw_machine_network(tally->machine);
+    tally->topology = rw_topology_of(&tally->network);
+    tally->loads = rw_allocate((size_t)tally->network.links, sizeof *tally->loads);
+    tally->rank_messages = rw_allocate((size_t)traffic->ranks, sizeof *tally->rank_messages);
+    tally->route = rw_allocate((size_t)tally->network.longest_route, sizeof *tally->route);
+    tally->end_of = rw_allocate((size_t)tally->machine->nodes, sizeof *tally->end_of);
+    RW_EACH (flow, &traffic->flows)
+        add_flow(tally, flow);
+    const struct rw_spread *spreads = traffic->spreads.items;
+    for (size_t first = 0, end = 0; first < traffic->spreads.count; first = end) {
+        while (end < traffic->spreads.count && spreads[end].group == spreads[first].group)
+            end++;
+        add_spreads(tally, &traffic->groups.items[spreads[first].group], spreads + first,
+                    spreads + end);
+    }
+    if (tally->topology->finish)
+        tally->topology->finish(&tally->network, tally->loads);
+    free(tally->route);
+    free(tally->end_of);
+    free(tally->ends.items);
 }
 
 struct rw_cost rw_cost_of(const struct rw_traffic *traffic, const struct rw_machine *machine,
                           const int32_t *node_of)
 {
-    struct tally tally = {node_of, rw_allocate((size_t)machine->nodes, sizeof *tally.nodes),
-                          .rank_messages = rw_allocate((size_t)traffic->ranks, sizeof(uint64_t))};
-    RW_EACH (flow, &traffic->flows)
-        add_flow(&tally, flow);
-    const struct rw_spread *spreads = traffic->spreads.items;
-    for (size_t first = 0, end = 0; first < traffic->spreads.count; first = end) {
-        while (end < traffic->spreads.count && spreads[end].group == spreads[first].group)
-            end++;
-        add_spreads(&tally, &traffic->groups.items[spreads[first].group], spreads + first,
-                    spreads + end);
-    }
-
+    struct tally tally = {machine, .node_of = node_of};
+    count(&tally, traffic);
     struct rw_cost cost = tally.cost;
-    uint64_t most_messages = 0;
-    for (int32_t node = 0; node < machine->nodes; node++)
-        cost.max_link_bytes =
-            RW_MAX(cost.max_link_bytes, RW_MAX(tally.nodes[node].out, tally.nodes[node].in));
+    uint64_t most_messages = 0, most_load = 0, all_load = 0;
+    double slowest = 0;
+    for (int32_t link = 0; link < tally.network.links; link++) {
+        uint64_t load = tally.loads[link];
+        if (!load)
+            continue;
+        if (link >= rw_first_counted_link(&tally.network)) {
+            most_load = RW_MAX(most_load, load);
+            all_load += load;
+        }
+        double needed = (double)load / rw_link_capacity(&tally.network, link);
+        if (needed > slowest) {
+            slowest = needed;
+            cost.slowest_link = link;
+        }
+    }
     for (int32_t rank = 0; rank < traffic->ranks; rank++)
         most_messages = RW_MAX(most_messages, tally.rank_messages[rank]);
-    cost.hop_bytes = 2 * cost.off_node_bytes;
-    cost.seconds =
-        (double)cost.max_link_bytes / machine->bandwidth + (double)most_messages * machine->latency;
-    free(tally.nodes);
+    cost.hop_bytes = all_load / 2;
+    cost.max_link_bytes = (most_load + 1) / 2;
+    cost.link_seconds = slowest / 2 / machine->bandwidth;
+    cost.seconds = cost.link_seconds + (double)most_messages * machine->latency;
+    free(tally.loads);
     free(tally.rank_messages);
     return cost;
+}
+
+double *rw_link_loads(const struct rw_traffic *traffic, const struct rw_machine *machine,
+                      const int32_t *node_of)
+{
+    struct tally tally = {machine, .node_of = node_of};
+    count(&tally, traffic);
+    double *bytes = rw_allocate((size_t)tally.network.links, sizeof *bytes);
+    for (int32_t link = 0; link < tally.network.links; link++)
+        bytes[link] = (double)tally.loads[link] / 2;
+    free(tally.loads);
+    free(tally.rank_messages);
+    return bytes;
+}
+
+void rw_cost_add(struct rw_cost *sum, const struct rw_cost *more, uint64_t times)
+{
+    if (more->link_seconds * (double)times > sum->link_seconds)
+        sum->slowest_link = more->slowest_link;
+    sum->bytes += times * more->bytes;
+    sum->messages += times * more->messages;
+    sum->off_node_bytes += times * more->off_node_bytes;
+    sum->off_node_messages += times * more->off_node_messages;
+    sum->hop_bytes += times * more->hop_bytes;
+    sum->max_link_bytes += times * more->max_link_bytes;
+    sum->seconds += (double)times * more->seconds;
+    sum->link_seconds += (double)times * more->link_seconds;
 }

@@ -1,4 +1,4 @@
-/* What some traffic costs on a machine under a placement. */
+/* What some traffic costs on a machine under a placement, if it is all sent at once. */
 #ifndef RW_NETWORK_COST_H
 #define RW_NETWORK_COST_H
 
@@ -7,15 +7,23 @@
 struct rw_cost {
     uint64_t bytes, messages;
     uint64_t off_node_bytes, off_node_messages;
+    /* Both are over the counted links; see rw_first_counted_link. */
     uint64_t hop_bytes;      /* summed over every link that they cross */
-    uint64_t max_link_bytes; /* on the busiest directed link */
-    /* Modelled: the busiest link's bytes over its bandwidth, plus one latency for each message
-     * that the busiest rank sends off its node. Copies within a node are not counted. */
+    uint64_t max_link_bytes; /* on the busiest directed link; half a byte is rounded up */
+    /* Modelled: `link_seconds`, plus one latency for each message that the busiest rank sends off
+     * its node. Copies within a node are not counted. */
     double seconds;
+    double link_seconds;  /* the most that any link needs for its bytes */
+    int32_t slowest_link; /* that link; it means nothing if no byte leaves a node */
 };
 
 /* Traffic to or from a rank with no known node counts in `bytes` and `messages` only. */
 struct rw_cost rw_cost_of(const struct rw_traffic *traffic, const struct rw_machine *machine,
                           const int32_t *node_of);
+/* The bytes on each link of the machine's network. The caller frees them. */
+double *rw_link_loads(const struct rw_traffic *traffic, const struct rw_machine *machine,
+                      const int32_t *node_of);
+/* Adds the cost of traffic that is sent afterwards, so many times over. */
+void rw_cost_add(struct rw_cost *sum, const struct rw_cost *more, uint64_t times);
 
 #endif

@@ -1,14 +1,32 @@
 /* The machine that traffic is costed on, and where the ranks are on it: what the trace recorded,
- * overridden by the user's options. Each node has one full-duplex link to a single switch. */
+ * overridden by the user's options. The job's nodes are numbered from 0, and each has a position
+ * in a network that may be larger. With only `nodes`, `bandwidth` and `node_of` set, a machine is
+ * one switch. */
 #ifndef RW_NETWORK_MACHINE_H
 #define RW_NETWORK_MACHINE_H
 
+#include "network/network.h"
+#include "network/options.h"
 #include "network/placement.h"
 #include "profile/profile.h"
 
-/* As typed, or NULL. */
-struct rw_machine_options {
-    const char *network, *ranks_per_node, *placement, *bandwidth, *latency;
+#include <hwloc.h>
+
+/* The smallest thing that two ranks of one node share: a last-level cache, a NUMA node, a
+ * package, or only the node. */
+enum rw_inside_level {
+    RW_SAME_CACHE,
+    RW_SAME_NUMA,
+    RW_SAME_PACKAGE,
+    RW_SAME_NODE,
+    RW_INSIDE_LEVELS
+};
+
+extern const char *const rw_inside_level_names[RW_INSIDE_LEVELS];
+
+struct rw_speed {
+    double bandwidth, latency;
+    bool given;
 };
 
 struct rw_machine {
@@ -20,10 +38,40 @@ struct rw_machine {
     bool recorded_placement; /* and the ranks are where they ran */
     int32_t *node_of;        /* RW_NO_NODE for a rank whose trace is missing */
     enum rw_policy policy;
+
+    struct rw_network network; /* read it through rw_machine_network */
+    /* For each of the job's nodes. rw_machine_make sets all three. */
+    int32_t *positions;             /* NULL stands for 0, 1, 2... */
+    int32_t *capacities;            /* in ranks: as recorded, or --ranks-per-node */
+    const char **hosts;             /* an entry is NULL for a node that nothing names */
+    bool positions_known;           /* from a file or by host name, and not just taken in order */
+    hwloc_topology_t node_topology; /* from --node, for every node; or NULL */
+
+    double hop_latency, overhead; /* seconds, for each router on the way and each message sent */
+    struct rw_speed inside[RW_INSIDE_LEVELS];
+    bool taper_given;
+    const char *bandwidth_file, *latency_file; /* the machine file that gave each, or NULL */
+    struct rw_intern strings;
 };
 
+/* Call rw_machine_free even if these fail. */
 int rw_machine_make(struct rw_machine *machine, const struct rw_profile *profile,
                     const struct rw_machine_options *options, struct rw_error *error);
+/* With no run to go by: `ranks` of them, or with 0 as many as fill the nodes. A node has one unless
+ * the options say otherwise. The count is left in `ranks`. */
+int rw_machine_invent(struct rw_machine *machine, int32_t *ranks,
+                      const struct rw_machine_options *options, struct rw_error *error);
 void rw_machine_free(struct rw_machine *machine);
+
+/* A view, which must not be freed. */
+static inline struct rw_network rw_machine_network(const struct rw_machine *machine)
+{
+    return machine->network.nodes ? machine->network : rw_one_switch(machine->nodes);
+}
+
+static inline int32_t rw_position_of(const struct rw_machine *machine, int32_t node)
+{
+    return machine->positions ? machine->positions[node] : node;
+}
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "output/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 json_t *rw_json_name(const char *name)
@@ -37,13 +38,27 @@ json_t *rw_json_cost(const struct rw_cost *cost)
                      rw_json_count(cost->max_link_bytes), "seconds", cost->seconds);
 }
 
+static const char *source_name(bool given, const char *file)
+{
+    return file ? "machine file" : given ? "given" : "assumed";
+}
+
 json_t *rw_json_machine(const struct rw_machine *machine)
 {
-    return json_pack("{ss si sf ss sf ss}", "network", rw_text("switch:%d", machine->nodes).text,
-                     "nodes", machine->nodes, "bytes_per_second", machine->bandwidth,
-                     "bandwidth_source", machine->bandwidth_given ? "given" : "assumed",
-                     "latency_seconds", machine->latency, "latency_source",
-                     machine->latency_given ? "given" : "assumed");
+    struct rw_network network = rw_machine_network(machine);
+    return json_pack(
+        "{so si si sb ss sf ss sf ss so sf sf so}", "network",
+        rw_json_name(rw_network_text(machine).text), "nodes", machine->nodes, "network_nodes",
+        network.nodes, "positions_known", machine->positions_known, "ties",
+        network.ties == RW_TIES_SPLIT ? "split" : "positive", "bytes_per_second",
+        machine->bandwidth, "bandwidth_source",
+        source_name(machine->bandwidth_given, machine->bandwidth_file), "latency_seconds",
+        machine->latency, "latency_source",
+        source_name(machine->latency_given, machine->latency_file), "injection_bytes_per_second",
+        isfinite(network.injection) ? json_real(network.injection * machine->bandwidth)
+                                    : json_null(),
+        "hop_latency_seconds", machine->hop_latency, "overhead_seconds", machine->overhead, "taper",
+        network.kind == RW_TREE ? json_real(network.taper) : json_null());
 }
 
 json_t *rw_json_frame(const struct rw_profile *profile, const struct rw_frame *frame)

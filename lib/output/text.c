@@ -141,14 +141,40 @@ struct rw_text rw_frame_text(const struct rw_profile *profile, const struct rw_f
     return rw_name_text(place.text, columns);
 }
 
-struct rw_text rw_machine_text(const struct rw_machine *machine)
+struct rw_text rw_network_text(const struct rw_machine *machine)
+{
+    struct rw_network network = rw_machine_network(machine);
+    return network.name ? rw_text("%s", network.name) : rw_text("switch:%d", network.nodes);
+}
+
+static struct rw_text source_text(bool given, const char *file, const char *otherwise)
+{
+    return file ? rw_text("from %s", rw_name_text(basename(file), 24).text)
+                : rw_text("%s", given ? "given" : otherwise);
+}
+
+struct rw_text rw_speeds_text(const struct rw_machine *machine)
 {
     double bits = 8 * machine->bandwidth;
-    return rw_text("one switch, %.4g %s links (%s) and %s latency (%s)",
-                   bits / (bits < 1e9 ? 1e6 : 1e9), bits < 1e9 ? "Mbit/s" : "Gbit/s",
-                   machine->bandwidth_given ? "given" : "assumed; see --bandwidth",
-                   rw_seconds_text(machine->latency).text,
-                   machine->latency_given ? "given" : "assumed");
+    return rw_text(
+        "%.4g %s links (%s) and %s latency (%s)", bits / (bits < 1e9 ? 1e6 : 1e9),
+        bits < 1e9 ? "Mbit/s" : "Gbit/s",
+        source_text(machine->bandwidth_given, machine->bandwidth_file, "assumed; see --bandwidth")
+            .text,
+        rw_seconds_text(machine->latency).text,
+        source_text(machine->latency_given, machine->latency_file, "assumed").text);
+}
+
+struct rw_text rw_machine_text(const struct rw_machine *machine)
+{
+    const struct rw_network *network = &machine->network;
+    struct rw_text name = rw_name_text(network->name ? basename(network->name) : "one switch", 40);
+    if (network->hosts.keys.count || machine->taper_given)
+        name = rw_text("%s (taper %g:1, %s)", name.text, RW_MAX(network->taper, 1),
+                       machine->taper_given ? "given" : "assumed");
+    if (network->name && machine->recorded_nodes && !machine->positions_known)
+        name = rw_text("%s (nodes taken in order; see --positions)", name.text);
+    return rw_text("%s, %s", name.text, rw_speeds_text(machine).text);
 }
 
 void rw_print_wrapped(FILE *out, const char *label, const char *text)

@@ -27,6 +27,10 @@ struct rw_text rw_name_text(const char *name, size_t columns);
 /* "file.c:12 (solve)", or the nearest thing that is known. */
 struct rw_text rw_frame_text(const struct rw_profile *profile, const struct rw_frame *frame,
                              size_t columns);
+/* As --network takes it. It may hold any bytes. */
+struct rw_text rw_network_text(const struct rw_machine *machine);
+/* Bandwidth and latency, and where they came from. */
+struct rw_text rw_speeds_text(const struct rw_machine *machine);
 /* The network and its speeds, and where those came from. */
 struct rw_text rw_machine_text(const struct rw_machine *machine);
 

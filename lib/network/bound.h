@@ -1,0 +1,21 @@
+/* What no placement of some traffic on a machine's nodes can beat. */
+#ifndef RW_NETWORK_BOUND_H
+#define RW_NETWORK_BOUND_H
+
+#include "network/machine.h"
+
+struct rw_bound {
+    uint64_t off_node_bytes, hop_bytes;
+    /* `seconds` is `link_seconds` plus one latency, if any byte must leave a node. */
+    double link_seconds, seconds;
+};
+
+/* Each field bounds the one of that name in rw_cost, and `seconds` bounds a simulation too. It
+ * holds for every choice of positions, as long as no node has more ranks than the fullest may. */
+struct rw_bound rw_lower_bound(const struct rw_traffic *traffic, const struct rw_machine *machine);
+/* Takes in the knowledge that some node must send, or receive, this many bytes. */
+void rw_bound_raise(struct rw_bound *bound, const struct rw_machine *machine, double node_bytes);
+/* The most ranks that one node may have. */
+int32_t rw_largest_capacity(const struct rw_machine *machine, int32_t ranks);
+
+#endif

@@ -1,0 +1,124 @@
+#include "network/slurm.h"
+#include "network/topology.h"
+
+#include "base/units.h"
+#include "trace/format.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+static const struct kind {
+    const char *prefix, *form;
+    int least_numbers, most_numbers;
+    const struct rw_topology *topology;
+} kinds[] = {
+    [RW_SWITCH] = {"switch:", "NODES", 1, 1, &rw_tree_topology},
+    [RW_TORUS] = {"torus:", "XxYxZ, with up to 20 extents", 1, RW_MOST_DIMENSIONS,
+                  &rw_grid_topology},
+    [RW_MESH] = {"mesh:", "XxYxZ, with up to 20 extents", 1, RW_MOST_DIMENSIONS, &rw_grid_topology},
+    [RW_TREE] = {"tree:", "K,N[,TAPER]", 2, 3, &rw_tree_topology},
+    [RW_DRAGONFLY] = {"dragonfly:", "GROUPS,ROUTERS,NODES[,LINKS]", 3, 4, &rw_dragonfly_topology},
+    [RW_OPTICAL_MESH] = {"optical-mesh:", "XxY", 2, 2, &rw_optical_topology},
+};
+
+const struct rw_topology *rw_topology_of(const struct rw_network *network)
+{
+    return kinds[network->kind].topology;
+}
+
+struct rw_network rw_one_switch(int32_t nodes)
+{
+    return (struct rw_network){
+        .nodes = nodes, .links = 2 * nodes, .longest_route = 2, .injection = 1};
+}
+
+/* How many there are, or -1. */
+static int read_numbers(const char *text, int32_t numbers[RW_MOST_DIMENSIONS])
+{
+    char *copy = rw_format("%s", text), *rest = copy;
+    int count = 0;
+    for (const char *word; count >= 0 && (word = strsep(&rest, "xX,"));) {
+        long number;
+        struct rw_error ignored;
+        if (count == RW_MOST_DIMENSIONS || rw_parse_count(word, 1, RW_MAX_RANKS, &number, &ignored))
+            count = -1;
+        else
+            numbers[count++] = (int32_t)number;
+    }
+    free(copy);
+    return count;
+}
+
+static int make_kind(struct rw_network *network, const struct kind *kind, const char *description,
+                     struct rw_error *error)
+{
+    int32_t numbers[RW_MOST_DIMENSIONS] = {0};
+    int count = read_numbers(description + strlen(kind->prefix), numbers);
+    if (count < kind->least_numbers || count > kind->most_numbers)
+        return RW_FAIL(error, "'%s' is not %s%s, in whole numbers from 1 to %d", description,
+                       kind->prefix, kind->form, RW_MAX_RANKS);
+    network->kind = (enum rw_network_kind)(kind - kinds);
+    if (network->taper > 0 && network->kind != RW_TREE)
+        return RW_FAIL(error, "%s is no tree, so it takes no --taper", description);
+    if (network->kind == RW_SWITCH) {
+        *network = rw_one_switch(numbers[0]);
+        return 0;
+    }
+    network->name = rw_format("%s%s", kind->prefix, description + strlen(kind->prefix));
+    if (kind->topology->make(network, numbers, count, error))
+        return RW_FAIL(error, "%s: %s", description, error->message);
+    return 0;
+}
+
+int rw_network_make(struct rw_network *network, const char *description, double taper,
+                    struct rw_error *error)
+{
+    *network = (struct rw_network){.injection = 1, .taper = taper};
+    for (const struct kind *kind = kinds; kind < kinds + RW_LENGTH(kinds); kind++)
+        if (strncasecmp(description, kind->prefix, strlen(kind->prefix)) == 0)
+            return make_kind(network, kind, description, error);
+    if (access(description, F_OK))
+        return RW_FAIL(error,
+                       "'%s' is neither a topology.conf nor one of switch:NODES, torus:8x8x8, "
+                       "mesh:8x8, tree:K,N, dragonfly:GROUPS,ROUTERS,NODES and optical-mesh:8x8",
+                       description);
+    network->name = rw_format("%s", description);
+    return rw_read_topology_conf(network, description, error);
+}
+
+void rw_network_free(struct rw_network *network)
+{
+    for (int level = 0; level < network->level_count; level++) {
+        free(network->levels[level].group_of);
+        free(network->levels[level].first_link);
+    }
+    free(network->name);
+    free(network->capacities);
+    rw_intern_free(&network->hosts);
+}
+
+int32_t rw_route(const struct rw_network *network, int32_t from, int32_t to, struct rw_hop *hops)
+{
+    if (from == to)
+        return 0;
+    hops[0] = (struct rw_hop){.link = from};
+    int32_t inner = rw_topology_of(network)->route(network, from, to, hops + 1);
+    hops[inner + 1] = (struct rw_hop){.link = network->nodes + to};
+    return inner + 2;
+}
+
+int32_t rw_distance(const struct rw_network *network, int32_t from, int32_t to)
+{
+    if (from == to)
+        return 0;
+    return rw_topology_of(network)->distance(network, from, to) + (network->dimensions ? 0 : 2);
+}
+
+char *rw_link_name(const struct rw_network *network, int32_t link)
+{
+    if (link >= 2 * network->nodes)
+        return rw_topology_of(network)->link_name(network, link);
+    return rw_format("node %d %s", link % network->nodes, link < network->nodes ? "out" : "in");
+}
