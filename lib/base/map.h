@@ -2,6 +2,8 @@
 #ifndef RW_BASE_MAP_H
 #define RW_BASE_MAP_H
 
+#include "base/speed.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -15,13 +17,13 @@ struct rw_map {
     size_t count, capacity; /* capacity is zero or a power of two, at least twice count */
 };
 
-static inline size_t rw_map_home(const struct rw_map *map, uint64_t key)
+RW_INLINE size_t rw_map_home(const struct rw_map *map, uint64_t key)
 {
     return (size_t)(key * 0x9E3779B97F4A7C15U >> 32) & (map->capacity - 1);
 }
 
 /* The key's entry, or the free one where it would go. The map must have capacity. */
-static inline struct rw_map_entry *rw_map_probe(const struct rw_map *map, uint64_t key)
+RW_INLINE struct rw_map_entry *rw_map_probe(const struct rw_map *map, uint64_t key)
 {
     size_t at = rw_map_home(map, key);
     while (map->entries[at].value && map->entries[at].key != key)
@@ -30,7 +32,7 @@ static inline struct rw_map_entry *rw_map_probe(const struct rw_map *map, uint64
 }
 
 /* Zero when the key is absent. */
-static inline uint64_t rw_map_get(const struct rw_map *map, uint64_t key)
+RW_INLINE uint64_t rw_map_get(const struct rw_map *map, uint64_t key)
 {
     return map->count ? rw_map_probe(map, key)->value : 0;
 }
@@ -42,7 +44,7 @@ void rw_map_clear(struct rw_map *map);
 void rw_map_free(struct rw_map *map);
 
 /* Folds a word or some bytes into a hash, to make a key from something longer than 64 bits. */
-static inline uint64_t rw_hash_word(uint64_t hash, uint64_t word)
+RW_INLINE uint64_t rw_hash_word(uint64_t hash, uint64_t word)
 {
     hash = (hash ^ word) * 0xBF58476D1CE4E5B9U + 1;
     hash = (hash ^ hash >> 31) * 0x94D049BB133111EBU;

@@ -3,6 +3,8 @@
 #ifndef RW_RECORD_ABI_H
 #define RW_RECORD_ABI_H
 
+#include "base/speed.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -41,7 +43,7 @@ struct rw_status {
     uint64_t bytes;
 };
 
-static inline struct rw_status rw_abi_status(const struct rw_abi *abi, const int *fields)
+RW_INLINE struct rw_status rw_abi_status(const struct rw_abi *abi, const int *fields)
 {
     const int *named = fields + abi->source_field;
     struct rw_status status = {named[0], named[1], named[2], false, 0};

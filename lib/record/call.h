@@ -7,9 +7,17 @@
 /* Calls on up to this many requests need no allocation. */
 enum { RW_FEW_REQUESTS = 32 };
 
+/* Apart from the call, which can stay in registers as long as nothing is given its address. */
+struct rw_scratch {
+    rw_message_list on_start; /* the messages of a persistent request in the making */
+    rw_word handles[RW_FEW_REQUESTS];
+    int statuses[RW_FEW_REQUESTS *
+                 (RW_MAX_STATUS_BYTES / sizeof(int))]; /* if the program wants none */
+};
+
 struct rw_call {
     rw_word *args; /* from 1, as the standard counts them */
-    const struct rw_function *function;
+    struct rw_function function;
     struct rw_thread *thread;
     struct rw_origin origin;
     struct rw_timing timing;
@@ -17,15 +25,14 @@ struct rw_call {
     int32_t peer, tag;    /* whom it names */
     int result;
     bool emitted;
-    struct rw_request request; /* the one that it makes, or the matched message that it takes */
+    uint64_t post; /* what rw_emit returned for its last message */
 
-    /* Copies of the handles that MPI is about to overwrite, and statuses that the program ignores.
-     */
+    rw_word freed; /* the handle that it frees */
+
     int request_count;
     uint64_t mark;
-    void *handles, *heap;
-    rw_word few_handles[RW_FEW_REQUESTS];
-    _Alignas(8) int few_statuses[RW_FEW_REQUESTS * (RW_MAX_STATUS_BYTES / sizeof(int))];
+    rw_word *handles, *heap; /* copies of the requests, which MPI is about to overwrite */
+    struct rw_scratch *scratch;
 };
 
 /* Positions count from 1, and 0 means that the shape has no such argument. */
@@ -39,87 +46,90 @@ struct rw_handler {
     void (*then)(struct rw_call *);  /* on success, once the call is in the trace */
 };
 
-extern const struct rw_handler rw_handlers[RW_SHAPE_COUNT];
-
-/* Every wrapper's body. An entry is twice the function's number, plus one for the PMPI name. */
-int rw_intercept(unsigned entry, rw_word *args, const void *return_address);
-
-static inline int rw_int_arg(const struct rw_call *call, unsigned position)
+RW_INLINE int rw_int_arg(const struct rw_call *call, unsigned position)
 {
     return (int)call->args[position];
 }
 
-static inline void *rw_pointer_arg(const struct rw_call *call, unsigned position)
+RW_INLINE void *rw_pointer_arg(const struct rw_call *call, unsigned position)
 {
     return (void *)call->args[position];
 }
 
-static inline void *rw_last_arg(const struct rw_call *call)
+RW_INLINE void *rw_last_arg(const struct rw_call *call)
 {
-    return rw_pointer_arg(call, call->function->arity);
+    return rw_pointer_arg(call, call->function.arity);
 }
 
-static inline int64_t rw_count_arg(const struct rw_call *call, unsigned position)
+RW_INLINE int64_t rw_count_arg(const struct rw_call *call, unsigned position)
 {
-    return call->function->form & RW_LARGE ? (int64_t)call->args[position]
-                                           : rw_int_arg(call, position);
+    return call->function.form & RW_LARGE ? (int64_t)call->args[position]
+                                          : rw_int_arg(call, position);
 }
 
 /* The bytes of a count and the datatype after it. */
-static inline uint64_t rw_bytes_arg(const struct rw_call *call, unsigned position)
+RW_INLINE uint64_t rw_bytes_arg(const struct rw_call *call, unsigned position)
 {
     return rw_payload_bytes(rw_count_arg(call, position), call->args[position + 1]);
 }
 
-static inline bool rw_is_blocking(const struct rw_call *call)
+RW_INLINE bool rw_is_blocking(const struct rw_call *call)
 {
-    return !(call->function->form & (RW_NONBLOCKING | RW_PERSISTENT));
+    return !(call->function.form & (RW_NONBLOCKING | RW_PERSISTENT));
 }
 
 /* Records the call with its first message, and later ones as its parts. Returns as rw_emit. */
-static inline uint64_t rw_call_emit(struct rw_call *call, const struct rw_message *message)
+RW_INLINE uint64_t rw_call_emit(struct rw_call *call, struct rw_message message)
 {
-    const struct rw_timing *timing = call->emitted ? NULL : &call->timing;
+    if (call->emitted)
+        return rw_emit(call->origin, message, RW_PART, (struct rw_timing){0});
     call->emitted = true;
-    return rw_emit(&call->origin, message, timing);
+    return rw_emit(call->origin, message, RW_CALL, call->timing);
 }
 
 /* Records the call, if it has not been, so that parts from other origins can follow. */
-static inline void rw_call_emit_bare(struct rw_call *call)
+RW_INLINE void rw_call_emit_bare(struct rw_call *call)
 {
     if (!call->emitted)
-        rw_call_emit(call, &(struct rw_message){.peer = call->peer, .tag = call->tag});
+        rw_call_emit(call, (struct rw_message){.peer = call->peer, .tag = call->tag});
 }
 
 /* Reports one message of the call: now, or at each start of a persistent request. */
-static inline void rw_call_report(struct rw_call *call, struct rw_message message)
+RW_INLINE void rw_call_report(struct rw_call *call, struct rw_message message)
 {
-    if (!(call->function->form & RW_PERSISTENT)) {
-        call->request.post = rw_call_emit(call, &message);
-        return;
-    }
-    struct rw_message *kept = RW_TRY_PUSH(&call->request.on_start);
-    if (kept)
-        *kept = message;
+    if (!(call->function.form & RW_PERSISTENT))
+        call->post = rw_call_emit(call, message);
+    else if (RW_RESERVE(&call->scratch->on_start, 1))
+        call->scratch->on_start.items[call->scratch->on_start.count++] = message;
     else
         rw_stop(RW_NO_MEMORY);
 }
 
 /* Unless the call is blocking, remembers its request as completing this message. */
-static inline void rw_call_track(struct rw_call *call, struct rw_message message)
+RW_INLINE void rw_call_track(struct rw_call *call, struct rw_message message)
 {
     if (rw_is_blocking(call))
         return;
-    struct rw_request *request = &call->request;
-    request->origin = call->origin;
-    request->message = message;
-    request->persistent = call->function->form & RW_PERSISTENT;
-    request->active = !request->persistent;
-    rw_request_add(rw_handle_at(rw_last_arg(call), 0), request);
+    bool persistent = call->function.form & RW_PERSISTENT;
+    pthread_mutex_t *tables = rw_lock_tables();
+    struct rw_request *request = rw_request_add(rw_handle_at(rw_last_arg(call), 0));
+    if (request) {
+        request->origin = call->origin;
+        request->message = message;
+        request->post = call->post;
+        request->persistent = persistent;
+        request->active = !persistent;
+        request->comm = message.peer == RW_PEER_ANY ? call->comm : NULL;
+        if (request->comm)
+            request->comm->references++;
+        if (persistent)
+            request->on_start = call->scratch->on_start;
+    }
+    rw_unlock(tables);
 }
 
 /* Adds to the peers that a hang would be blamed on. */
-static inline void rw_call_awaits(struct rw_call *call, int32_t peer)
+RW_INLINE void rw_call_awaits(struct rw_call *call, int32_t peer)
 {
     struct rw_slot *slot = call->thread->slot;
     uint32_t count = slot->peer_count;

@@ -2,6 +2,7 @@
 #ifndef RW_RECORD_CLOCK_H
 #define RW_RECORD_CLOCK_H
 
+#include "base/speed.h"
 #include "trace/format.h"
 
 #include <stdbool.h>
@@ -9,11 +10,11 @@
 
 extern bool rw_clock_uses_counter;
 
-uint64_t rw_system_ns(clockid_t clock);
+RW_APART uint64_t rw_system_ns(clockid_t clock);
 
-static inline uint64_t rw_ticks(void)
+RW_INLINE uint64_t rw_ticks(void)
 {
-    if (__builtin_expect(!rw_clock_uses_counter, 0))
+    if (RW_RARELY(!rw_clock_uses_counter))
         return rw_system_ns(CLOCK_MONOTONIC_RAW);
 #ifdef __x86_64__
     return __builtin_ia32_rdtsc();

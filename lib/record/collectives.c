@@ -56,9 +56,9 @@ static const struct form {
 static uint64_t block_bytes(const struct rw_call *call, struct side side, int index)
 {
     const void *counts = rw_pointer_arg(call, side.count);
-    int64_t count = side.layout == SAME               ? rw_count_arg(call, side.count)
-                    : call->function->form & RW_LARGE ? ((const int64_t *)counts)[index]
-                                                      : ((const int *)counts)[index];
+    int64_t count = side.layout == SAME              ? rw_count_arg(call, side.count)
+                    : call->function.form & RW_LARGE ? ((const int64_t *)counts)[index]
+                                                     : ((const int *)counts)[index];
     if (count > 0 && side.layout == COUNTS_AND_TYPES)
         return rw_payload_bytes(count,
                                 rw_handle_at(rw_pointer_arg(call, side.type), (size_t)index));
@@ -128,7 +128,7 @@ static void report_neighbors(struct rw_call *call, const struct form *form)
 {
     const struct rw_comm *comm = call->comm;
     const int32_t *destinations = comm->neighbors + comm->source_count;
-    enum rw_shape shape = call->function->shape;
+    enum rw_shape shape = call->function.shape;
     uint64_t sent = total_bytes(call, form->send, comm->destination_count, destinations);
     if (sent && (shape == RW_NEIGHBOR_ALLGATHER || shape == RW_NEIGHBOR_ALLGATHERV))
         sent = block_bytes(call, form->send, 0);
@@ -145,7 +145,7 @@ struct part {
 
 static struct part part_in(struct rw_call *call)
 {
-    unsigned position = rw_handlers[call->function->shape].peer;
+    unsigned position = rw_handlers[call->function.shape].peer;
     if (!position)
         return (struct part){true, true};
     const struct rw_comm_definition *comm = &call->comm->definition;
@@ -195,7 +195,7 @@ static void report_modelled(struct rw_call *call, const struct form *form)
 
 void rw_after_collective(struct rw_call *call)
 {
-    const struct form *form = &forms[call->function->shape];
+    const struct form *form = &forms[call->function.shape];
     if (form->flow == EXCHANGE)
         report_exchange(call, form);
     else if (form->flow == NEIGHBORS)

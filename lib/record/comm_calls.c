@@ -15,8 +15,8 @@ static void define(const struct rw_call *call, rw_word handle, struct rw_comm *c
 /* The new handle is the last argument, unless a request or a list of error codes follows it. */
 static rw_word new_handle(const struct rw_call *call)
 {
-    bool followed = !rw_is_blocking(call) || call->function->shape == RW_COMM_SPAWN;
-    return rw_handle_at(rw_pointer_arg(call, (unsigned)(call->function->arity - followed)), 0);
+    bool followed = !rw_is_blocking(call) || call->function.shape == RW_COMM_SPAWN;
+    return rw_handle_at(rw_pointer_arg(call, (unsigned)(call->function.arity - followed)), 0);
 }
 
 void rw_after_comm_dup(struct rw_call *call)
@@ -28,7 +28,7 @@ void rw_after_comm_make(struct rw_call *call)
 {
     rw_word handle = new_handle(call);
     if (handle != rw_mpi.abi.comm_null.value)
-        define(call, handle, rw_describe_comm(handle));
+        define(call, handle, rw_describe_comm(handle, call->function.shape == RW_COMM_ARRANGE));
 }
 
 void rw_after_comm_set_name(struct rw_call *call)
@@ -47,9 +47,9 @@ void rw_before_free(struct rw_call *call)
     const void *handle = rw_pointer_arg(call, 1);
     if (!handle)
         return;
-    rw_word kind = call->function->shape == RW_WIN_FREE ? RW_WINDOW_KEY : 0;
-    call->few_handles[0] = rw_handle_at(handle, 0) | kind;
-    call->comm = rw_comm_find(call->few_handles[0]);
+    rw_word kind = call->function.shape == RW_WIN_FREE ? RW_WINDOW_KEY : 0;
+    call->freed = rw_handle_at(handle, 0) | kind;
+    call->comm = rw_comm_find(call->freed);
     if (call->comm)
         call->origin.comm = call->comm->definition.id;
 }
@@ -57,5 +57,5 @@ void rw_before_free(struct rw_call *call)
 void rw_after_free(struct rw_call *call)
 {
     if (call->comm)
-        rw_comm_unbind(call->few_handles[0], call->comm);
+        rw_comm_unbind(call->freed, call->comm);
 }

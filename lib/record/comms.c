@@ -50,21 +50,21 @@ void rw_comm_bind(rw_word key, struct rw_comm *comm)
     pthread_mutex_t *tables = rw_lock_tables();
     struct rw_comm *replaced = (struct rw_comm *)(uintptr_t)rw_map_get(&rw_comm_table, key);
     bool bound = rw_map_put(&rw_comm_table, key, (uintptr_t)comm);
-    comm->references += bound;
-    rw_unlock(tables);
-    if (bound)
-        rw_comm_release(replaced);
-    else
+    if (bound) {
+        comm->references++;
+        rw_comm_release_locked(replaced);
+    } else {
         rw_stop(RW_NO_MEMORY);
+    }
+    rw_unlock(tables);
 }
 
-void rw_comm_unbind(rw_word key, const struct rw_comm *comm)
+void rw_comm_unbind(rw_word key, struct rw_comm *comm)
 {
     pthread_mutex_t *tables = rw_lock_tables();
-    struct rw_comm *bound = (struct rw_comm *)(uintptr_t)rw_map_get(&rw_comm_table, key);
-    if (bound == comm)
+    if (rw_map_get(&rw_comm_table, key) == (uintptr_t)comm) {
         rw_map_remove(&rw_comm_table, key);
+        rw_comm_release_locked(comm);
+    }
     rw_unlock(tables);
-    if (bound == comm)
-        rw_comm_release(bound);
 }

@@ -18,7 +18,7 @@ struct rw_comm {
 extern struct rw_map rw_comm_table;
 
 /* A reference for rw_comm_release, or NULL for an unknown handle. */
-static inline struct rw_comm *rw_comm_find(rw_word key)
+RW_INLINE struct rw_comm *rw_comm_find(rw_word key)
 {
     pthread_mutex_t *tables = rw_lock_tables();
     struct rw_comm *comm = (struct rw_comm *)(uintptr_t)rw_map_get(&rw_comm_table, key);
@@ -28,21 +28,23 @@ static inline struct rw_comm *rw_comm_find(rw_word key)
     return comm;
 }
 
-void rw_comm_destroy(struct rw_comm *comm);
+RW_APART void rw_comm_destroy(struct rw_comm *comm);
 
-static inline void rw_comm_release(struct rw_comm *comm)
+RW_INLINE void rw_comm_release_locked(struct rw_comm *comm)
 {
-    if (!comm)
-        return;
-    pthread_mutex_t *tables = rw_lock_tables();
-    bool last = --comm->references == 0;
-    rw_unlock(tables);
-    if (last)
+    if (comm && RW_RARELY(--comm->references == 0))
         rw_comm_destroy(comm);
 }
 
+RW_INLINE void rw_comm_release(struct rw_comm *comm)
+{
+    pthread_mutex_t *tables = comm ? rw_lock_tables() : NULL;
+    rw_comm_release_locked(comm);
+    rw_unlock(tables);
+}
+
 /* The peer that a rank argument names. */
-static inline int32_t rw_comm_peer(const struct rw_comm *comm, int rank)
+RW_INLINE int32_t rw_comm_peer(const struct rw_comm *comm, int rank)
 {
     if (rank == rw_mpi.abi.any_source)
         return RW_PEER_ANY;
@@ -54,6 +56,6 @@ void rw_comm_define(rw_word handle, struct rw_comm *comm);
 void rw_comm_name(const struct rw_comm *comm, const char *name);
 void rw_comm_bind(rw_word key, struct rw_comm *comm);
 /* Does nothing if another thread has already been given the same handle for something new. */
-void rw_comm_unbind(rw_word key, const struct rw_comm *comm);
+void rw_comm_unbind(rw_word key, struct rw_comm *comm);
 
 #endif

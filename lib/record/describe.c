@@ -7,12 +7,13 @@
 
 enum { LONGEST_OBJECT_NAME = 512 };
 
-static bool list_members(rw_word group, struct rw_members *members)
+static bool list_members(rw_word group, int most, struct rw_members *members)
 {
     int size = 0;
     rw_word world = 0;
     if (rw_mpi.Group_size(group, &size) || !rw_world_group(&world))
         return false;
+    size = RW_MIN(size, most);
     int *ranks = calloc(2 * (size_t)size + 1, sizeof *ranks);
     bool listed = ranks;
     for (int i = 0; listed && i < size; i++)
@@ -25,13 +26,13 @@ static bool list_members(rw_word group, struct rw_members *members)
     return listed;
 }
 
-static bool query_members(int (*get_group)(rw_word, void *), rw_word handle,
+static bool query_members(int (*get_group)(rw_word, void *), rw_word handle, int most,
                           struct rw_members *members)
 {
     rw_word group = 0;
     if (get_group(handle, &group))
         return false;
-    bool listed = list_members(group, members);
+    bool listed = list_members(group, most, members);
     rw_mpi.Group_free(&group);
     return listed;
 }
@@ -101,19 +102,21 @@ static bool query_topology(rw_word handle, struct rw_comm *comm)
     return true;
 }
 
-static bool query(rw_word handle, struct rw_comm *comm)
+/* MPICH 5 can give a grid the group of its larger parent, so the size is asked separately. */
+static bool query(rw_word handle, bool has_topology, struct rw_comm *comm)
 {
     struct rw_comm_definition *definition = &comm->definition;
-    int inter;
-    if (rw_mpi.Comm_rank(handle, &definition->own_index) || rw_mpi.Comm_test_inter(handle, &inter))
+    int inter, size;
+    if (rw_mpi.Comm_size(handle, &size) || rw_mpi.Comm_rank(handle, &definition->own_index) ||
+        rw_mpi.Comm_test_inter(handle, &inter))
         return false;
     /* Translating a group takes Open MPI time in the square of its size. */
     if (handle == rw_mpi.abi.comm_world.value)
-        return rw_members_add_world(&definition->members,
-                                    (int32_t)rw_recorder.writer.store.header->identity.world_size);
-    return query_members(rw_mpi.Comm_group, handle, &definition->members) &&
-           (inter ? query_members(rw_mpi.Comm_remote_group, handle, &definition->remote)
-                  : query_topology(handle, comm));
+        return rw_members_add_world(&definition->members, size);
+    return query_members(rw_mpi.Comm_group, handle, size, &definition->members) &&
+           (inter
+                ? query_members(rw_mpi.Comm_remote_group, handle, RW_MAX_RANKS, &definition->remote)
+                : !has_topology || query_topology(handle, comm));
 }
 
 static bool copy(struct rw_comm *comm, const struct rw_comm *original)
@@ -140,10 +143,10 @@ static struct rw_comm *finish(struct rw_comm *comm, bool described)
     return NULL;
 }
 
-struct rw_comm *rw_describe_comm(rw_word handle)
+struct rw_comm *rw_describe_comm(rw_word handle, bool has_topology)
 {
     struct rw_comm *comm = calloc(1, sizeof *comm);
-    return finish(comm, comm && query(handle, comm));
+    return finish(comm, comm && query(handle, has_topology, comm));
 }
 
 struct rw_comm *rw_describe_duplicate(const struct rw_comm *original)
@@ -154,7 +157,7 @@ struct rw_comm *rw_describe_duplicate(const struct rw_comm *original)
 
 struct rw_comm *rw_adopt_comm(rw_word handle)
 {
-    struct rw_comm *comm = rw_describe_comm(handle);
+    struct rw_comm *comm = rw_describe_comm(handle, false);
     if (!comm)
         return NULL;
     comm->definition.made_by = RW_MPI_Init;

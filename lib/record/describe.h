@@ -5,10 +5,13 @@
 #include "record/comms.h"
 
 /* Each returns one reference, or stops recording and returns NULL. */
-struct rw_comm *rw_describe_comm(rw_word handle);
+
+/* MPI is not asked whether there is a topology: Open MPI claims one for a part of a grid made by
+ * MPI_Comm_create_group, and crashes when asked more. */
+struct rw_comm *rw_describe_comm(rw_word handle, bool has_topology);
 /* Asks nothing: a non-blocking duplicate cannot be queried yet. */
 struct rw_comm *rw_describe_duplicate(const struct rw_comm *original);
 /* Describes and defines one that the program did not make, such as MPI_COMM_SELF. */
-struct rw_comm *rw_adopt_comm(rw_word handle);
+RW_APART struct rw_comm *rw_adopt_comm(rw_word handle);
 
 #endif

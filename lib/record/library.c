@@ -50,6 +50,7 @@ static const struct rw_abi *choose_abi(void)
                 rw_mpi.name = known[i].name;
             }
         }
+        rw_mpi.fills_sendrecv_status = abi != &rw_abi_mpich;
         find_version_number(text);
     }
     free(text);
@@ -90,12 +91,14 @@ int rw_library_identify(struct rw_error *error)
     return 0;
 }
 
-void rw_query_status(const void *fields, struct rw_status *status)
+struct rw_status rw_query_status(const void *fields)
 {
+    struct rw_status status = rw_abi_status(&rw_mpi.abi, fields);
     int cancelled = 0;
     int64_t bytes = 0;
     rw_mpi.Test_cancelled(fields, &cancelled);
     rw_mpi.Get_elements_x(fields, rw_mpi.abi.byte.value, &bytes);
-    status->cancelled = cancelled;
-    status->bytes = bytes > 0 ? (uint64_t)bytes : 0;
+    status.cancelled = cancelled;
+    status.bytes = bytes > 0 ? (uint64_t)bytes : 0;
+    return status;
 }

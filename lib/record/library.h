@@ -5,6 +5,7 @@
 #define RW_RECORD_LIBRARY_H
 
 #include "base/error.h"
+#include "base/speed.h"
 #include "record/abi.h"
 
 #include <stddef.h>
@@ -12,6 +13,7 @@
 /* Handles are passed as words, and received through rw_handle_at. */
 #define RW_QUERIES(Q)                                                      \
     Q(Comm_rank, rw_word, int *)                                           \
+    Q(Comm_size, rw_word, int *)                                           \
     Q(Comm_group, rw_word, void *)                                         \
     Q(Comm_remote_group, rw_word, void *)                                  \
     Q(Comm_test_inter, rw_word, int *)                                     \
@@ -39,6 +41,7 @@ struct rw_library {
     struct rw_abi abi; /* with the values of its predefined handles filled in */
     const char *name;
     char version[64];
+    bool fills_sendrecv_status; /* of MPI_Isendrecv, which MPICH and its kin leave unset */
 #define RW_DECLARE_QUERY(name, ...) int (*name)(__VA_ARGS__); /* NOLINT */
     RW_QUERIES(RW_DECLARE_QUERY)
     int (*Group_from_session_pset)(rw_word, const char *, void *); /* NULL before MPI 4 */
@@ -48,19 +51,19 @@ extern struct rw_library rw_mpi;
 
 int rw_library_identify(struct rw_error *error);
 
-static inline rw_word rw_handle(rw_word argument)
+RW_INLINE rw_word rw_handle(rw_word argument)
 {
     return argument & rw_mpi.abi.handle_mask;
 }
 
-static inline rw_word rw_handle_at(const void *handles, size_t index)
+RW_INLINE rw_word rw_handle_at(const void *handles, size_t index)
 {
     return rw_mpi.abi.handle_bytes == sizeof(rw_word) ? ((const rw_word *)handles)[index]
                                                       : ((const uint32_t *)handles)[index];
 }
 
 /* The type of an empty message may be null, so it is not looked at. */
-static inline uint64_t rw_payload_bytes(int64_t count, rw_word type)
+RW_INLINE uint64_t rw_payload_bytes(int64_t count, rw_word type)
 {
     int64_t size;
     if (count <= 0 || rw_mpi.Type_size_x(type, &size) || size < 0)
@@ -68,14 +71,12 @@ static inline uint64_t rw_payload_bytes(int64_t count, rw_word type)
     return (uint64_t)count * (uint64_t)size;
 }
 
-void rw_query_status(const void *fields, struct rw_status *status);
+RW_APART struct rw_status rw_query_status(const void *fields);
 
-static inline struct rw_status rw_read_status(const void *fields)
+RW_INLINE struct rw_status rw_read_status(const void *fields)
 {
-    struct rw_status status = rw_abi_status(&rw_mpi.abi, fields);
-    if (rw_mpi.abi.status_layout == RW_STATUS_OPAQUE)
-        rw_query_status(fields, &status);
-    return status;
+    return rw_mpi.abi.status_layout == RW_STATUS_OPAQUE ? rw_query_status(fields)
+                                                        : rw_abi_status(&rw_mpi.abi, fields);
 }
 
 #endif

@@ -121,13 +121,13 @@ bool rw_start(const void *session)
 
 void rw_after_init(struct rw_call *call)
 {
-    rw_start(call->function->shape == RW_INIT ? NULL : rw_last_arg(call));
+    rw_start(call->function.shape == RW_INIT ? NULL : rw_last_arg(call));
 }
 
 void rw_before_finalize(struct rw_call *call)
 {
-    const void *session = call->function->shape == RW_FINALIZE ? NULL : rw_last_arg(call);
-    call->few_handles[0] = session ? rw_handle_at(session, 0) : RW_WORLD_MODEL;
+    const void *session = call->function.shape == RW_FINALIZE ? NULL : rw_last_arg(call);
+    call->freed = session ? rw_handle_at(session, 0) : RW_WORLD_MODEL;
     rw_pinning_update();
 }
 
@@ -143,7 +143,7 @@ void rw_then_finalize(struct rw_call *call)
 {
     int program_errno = errno;
     pthread_mutex_lock(&mutex);
-    rw_world_leave(call->few_handles[0]);
+    rw_world_leave(call->freed);
     if (!rw_world_is_open())
         RW_WRITE(finish(writer));
     pthread_mutex_unlock(&mutex);

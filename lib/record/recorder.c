@@ -6,8 +6,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-struct rw_recorder rw_recorder = {.tables_mutex = PTHREAD_MUTEX_INITIALIZER,
-                                  .writer_mutex = PTHREAD_MUTEX_INITIALIZER};
+/* The locks are held for nanoseconds, so a thread should spin for them before it sleeps. */
+struct rw_recorder rw_recorder = {.tables_mutex = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+                                  .writer_mutex = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
 
 void rw_expect_threads(void)
 {

@@ -2,6 +2,7 @@
 #ifndef RW_RECORD_RECORDER_H
 #define RW_RECORD_RECORDER_H
 
+#include "base/speed.h"
 #include "trace/writer.h"
 
 #include <pthread.h>
@@ -27,14 +28,14 @@ struct rw_recorder {
 
 extern struct rw_recorder rw_recorder;
 
-static inline bool rw_is_recording(void)
+RW_INLINE bool rw_is_recording(void)
 {
     return __atomic_load_n(&rw_recorder.phase, __ATOMIC_ACQUIRE) == RW_RECORDING;
 }
 
-static inline pthread_mutex_t *rw_lock_if(const bool *needed, pthread_mutex_t *mutex)
+RW_INLINE pthread_mutex_t *rw_lock_if(const bool *needed, pthread_mutex_t *mutex)
 {
-    if (__builtin_expect(!__atomic_load_n(needed, __ATOMIC_RELAXED), 1))
+    if (!RW_RARELY(__atomic_load_n(needed, __ATOMIC_RELAXED)))
         return NULL;
     pthread_mutex_lock(mutex);
     return mutex;
@@ -42,19 +43,19 @@ static inline pthread_mutex_t *rw_lock_if(const bool *needed, pthread_mutex_t *m
 
 /* Guards the tables of communicators, requests, modules and threads. Take it before the writer's.
  */
-static inline pthread_mutex_t *rw_lock_tables(void)
+RW_INLINE pthread_mutex_t *rw_lock_tables(void)
 {
     return rw_lock_if(&rw_recorder.lock_tables, &rw_recorder.tables_mutex);
 }
 
-static inline pthread_mutex_t *rw_lock_writer(void)
+RW_INLINE pthread_mutex_t *rw_lock_writer(void)
 {
     return rw_lock_if(&rw_recorder.lock_writer, &rw_recorder.writer_mutex);
 }
 
-static inline void rw_unlock(pthread_mutex_t *held)
+RW_INLINE void rw_unlock(pthread_mutex_t *held)
 {
-    if (__builtin_expect(held != NULL, 0))
+    if (RW_RARELY(held))
         pthread_mutex_unlock(held);
 }
 
@@ -71,9 +72,9 @@ void rw_expect_threads(void);
     } while (0)
 
 /* Says why, from errno, and stops recording. Needs the writer's lock. */
-void rw_write_failed(void) __attribute__((cold));
+RW_APART void rw_write_failed(void) __attribute__((cold));
 /* Stops recording, since carrying on would give wrong numbers. */
-void rw_stop(const char *cause) __attribute__((cold));
+RW_APART void rw_stop(const char *cause) __attribute__((cold));
 #define RW_NO_MEMORY "out of memory"
 
 /* One line on standard error. */

@@ -2,86 +2,34 @@
 
 #include <stdlib.h>
 
-struct entry {
-    struct rw_request request;
-    uint64_t serial;
-    struct entry *older; /* with the same key, or the next spare one */
-};
+struct rw_request_table rw_requests;
 
-static struct rw_map table;
-static struct entry *spare;
-static uint64_t last_serial;
-
-static struct entry *newest(rw_word key)
+struct rw_request *rw_request_make_entry(rw_word key, struct rw_request *older)
 {
-    return (struct entry *)(uintptr_t)rw_map_get(&table, key);
-}
-
-static struct entry *add_entry(rw_word key, struct entry *older)
-{
-    struct entry *entry = spare ? spare : calloc(1, sizeof *entry);
-    if (!entry)
-        return NULL;
-    spare = entry;
-    if (!rw_map_put(&table, key, (uintptr_t)entry))
-        return NULL;
-    spare = entry->older;
-    entry->older = older;
-    return entry;
-}
-
-void rw_request_add(rw_word key, const struct rw_request *request)
-{
-    pthread_mutex_t *tables = rw_lock_tables();
-    /* Sends that complete at once all share one handle, and have nothing left to report. */
-    struct entry *entry = newest(key);
-    if (!entry || entry->request.message.role == RW_ROLE_POST || entry->request.persistent)
-        entry = add_entry(key, entry);
-    if (entry) {
-        entry->request = *request;
-        entry->serial = last_serial + 1;
-        __atomic_store_n(&last_serial, entry->serial, __ATOMIC_RELAXED);
-    }
-    rw_unlock(tables);
-    if (!entry)
+    struct rw_request *request = calloc(1, sizeof *request);
+    if (!request || !rw_map_put(&rw_requests.newest, key, (uintptr_t)request)) {
+        free(request);
         rw_stop(RW_NO_MEMORY);
+        return NULL;
+    }
+    request->older = older;
+    if (older)
+        request->shares_key = older->shares_key = true;
+    return request;
 }
 
-void rw_request_release(struct rw_request *request)
+void rw_request_drop_entry(rw_word key, struct rw_request *request)
 {
-    rw_comm_release(request->comm);
+    struct rw_request *newer = rw_request_newest(key);
+    while (newer != request && newer->older != request)
+        newer = newer->older;
+    if (newer != request)
+        newer->older = request->older;
+    else if (request->older)
+        rw_map_probe(&rw_requests.newest, key)->value = (uintptr_t)request->older;
+    else
+        rw_map_remove(&rw_requests.newest, key);
     if (request->persistent)
         free(request->on_start.items);
-}
-
-uint64_t rw_requests_mark(void)
-{
-    return __atomic_load_n(&last_serial, __ATOMIC_RELAXED);
-}
-
-struct rw_request *rw_request_find(rw_word key, uint64_t mark)
-{
-    struct entry *entry = newest(key);
-    while (entry && entry->serial > mark)
-        entry = entry->older;
-    return entry ? &entry->request : NULL;
-}
-
-bool rw_request_take(rw_word key, uint64_t mark, struct rw_request *taken)
-{
-    struct entry *entry = newest(key), *newer = NULL;
-    for (; entry && entry->serial > mark; entry = entry->older)
-        newer = entry;
-    if (!entry)
-        return false;
-    *taken = entry->request;
-    if (newer)
-        newer->older = entry->older;
-    else if (entry->older)
-        rw_map_probe(&table, key)->value = (uintptr_t)entry->older;
-    else
-        rw_map_remove(&table, key);
-    entry->older = spare;
-    spare = entry;
-    return true;
+    free(request);
 }

@@ -2,9 +2,8 @@
 
 #include "record/python.h"
 #include "record/recorder.h"
-#include "record/symbols.h"
+#include "record/unwinder.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 
 uint32_t rw_stack_depth = 1;
@@ -14,7 +13,8 @@ enum { USUAL_LAYERS = 6, MOST_LAYERS = 24 };
 /* Recursive programs have no end of distinct stacks. Further ones keep their innermost frame. */
 enum { MOST_STACKS = 1 << 15 };
 
-static int (*backtrace)(void **, int);
+enum { NOT_FIXED = 1 }; /* as a frame size */
+
 static struct rw_map stack_numbers;
 
 uint64_t rw_remember_caller(struct rw_thread *thread, const void *return_address)
@@ -27,24 +27,12 @@ uint64_t rw_remember_caller(struct rw_thread *thread, const void *return_address
     return word;
 }
 
-/* RTLD_LOCAL keeps its _Unwind_* functions from taking over C++ exceptions. It is not isolated
- * like the other libraries, because it needs the program's thread keys and list of modules. */
-static void load_unwinder(void)
-{
-    const struct rw_import import = {"unw_backtrace", &backtrace};
-    if (!rw_import(dlopen("libunwind.so.8", RTLD_LAZY | RTLD_LOCAL), &import, 1)) {
-        dlerror();
-        if (rw_recorder.rank == 0)
-            rw_warn("cannot load libunwind.so.8, so call sites will be MPI's direct callers");
-    }
-}
-
 /* Returns whether more layers might have given more frames. */
 static bool collect_frames(struct rw_thread *thread, const void *return_address, int layers,
                            struct rw_stack *stack)
 {
     void *frames[MOST_LAYERS + RW_MAX_STACK];
-    int wanted = layers + (int)rw_stack_depth, count = backtrace(frames, wanted), at = 0;
+    int wanted = layers + (int)rw_stack_depth, count = rw_backtrace(frames, wanted), at = 0;
     while (at < count && frames[at] != return_address)
         at++;
     for (stack->depth = 0; at < count && stack->depth < rw_stack_depth; at++) {
@@ -69,23 +57,51 @@ static uint64_t number_stack(struct rw_stack *stack)
     return stack->id ? rw_site(RW_STACK_MODULE, stack->id) : stack->sites[0];
 }
 
-uint64_t rw_unwind_to_site(struct rw_thread *thread, const void *return_address)
+static RW_APART uint64_t unwind(struct rw_thread *thread, const void *return_address)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     struct rw_place caller = rw_caller(thread, return_address);
     struct rw_stack stack;
     stack.depth = 0;
     int program_errno = errno;
     if (caller.owner == RW_OWNER_MPI4PY) {
         rw_python_stack(&stack, rw_stack_depth);
-    } else {
-        pthread_once(&once, load_unwinder);
-        if (backtrace && collect_frames(thread, return_address, USUAL_LAYERS, &stack))
-            collect_frames(thread, return_address, MOST_LAYERS, &stack);
+    } else if (collect_frames(thread, return_address, USUAL_LAYERS, &stack)) {
+        collect_frames(thread, return_address, MOST_LAYERS, &stack);
     }
     uint64_t site = stack.depth > 1 ? number_stack(&stack)
                     : stack.depth   ? stack.sites[0]
                                     : caller.site;
     errno = program_errno;
     return site;
+}
+
+static RW_APART uint64_t measure_frame(struct rw_thread *thread, const void *return_address)
+{
+    int program_errno = errno;
+    size_t size = rw_caller(thread, return_address).owner == RW_OWNER_MPI4PY
+                      ? 0
+                      : rw_fixed_frame_size(return_address);
+    rw_map_put(&thread->frame_sizes, (uintptr_t)return_address, size ? size : NOT_FIXED);
+    errno = program_errno;
+    return size ? size : NOT_FIXED;
+}
+
+/* Unwinding costs more than all the rest of a call. A binding's frames mostly have fixed sizes,
+ * so once those are known the user's return address can be read straight off the stack. */
+uint64_t rw_unwind_to_site(struct rw_thread *thread, const void *return_address, const void *frame)
+{
+    const void *address = return_address;
+    for (int layer = 0; rw_stack_depth == 1 && layer < USUAL_LAYERS; layer++) {
+        uint64_t size = rw_map_get(&thread->frame_sizes, (uintptr_t)address);
+        if (RW_RARELY(!size))
+            size = measure_frame(thread, address);
+        if (size == NOT_FIXED)
+            break;
+        frame = (const char *)frame + size;
+        address = ((const void *const *)frame)[-1];
+        struct rw_place place = rw_caller(thread, address);
+        if (place.owner == RW_OWNER_PROGRAM)
+            return place.site;
+    }
+    return unwind(thread, return_address);
 }

@@ -20,6 +20,7 @@ static void leave(void *state)
     taken.items[thread->number] = false;
     pthread_mutex_unlock(&mutex);
     rw_map_free(&thread->callers);
+    rw_map_free(&thread->frame_sizes);
     free(thread);
     rw_this_thread = NULL;
 }

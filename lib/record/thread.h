@@ -3,6 +3,7 @@
 #define RW_RECORD_THREAD_H
 
 #include "base/map.h"
+#include "base/speed.h"
 #include "trace/format.h"
 
 struct rw_thread {
@@ -10,9 +11,10 @@ struct rw_thread {
     uint64_t inner_ticks; /* spent in calls from callbacks within that call */
     uint64_t sample_at;   /* when to look at its CPU again */
     struct rw_slot *slot;
-    struct rw_map callers; /* return addresses seen before */
-    uint16_t number;       /* reused once the thread ends */
-    struct rw_slot spare;  /* for a thread beyond the header's slots */
+    struct rw_map callers;     /* return addresses seen before */
+    struct rw_map frame_sizes; /* of those that are in a binding */
+    uint16_t number;           /* reused once the thread ends */
+    struct rw_slot spare;      /* for a thread beyond the header's slots */
 };
 
 extern _Thread_local struct rw_thread *rw_this_thread __attribute__((tls_model("initial-exec")));

@@ -1,20 +1,26 @@
 /* MPI_X and PMPI_X for every recorded function. Fortran bindings call one or the other, so
  * these catch them all with no Fortran wrappers. */
-#include "record/arguments.h"
-#include "record/call.h"
+#include "record/intercept.h"
 
 #define PARAMETER(n) rw_word argument##n
 #define ARGUMENT(n) argument##n
+#define ARGS(arity) ((rw_word[]){0, RW_LIST(arity, ARGUMENT)})
+/* Where the caller's stack pointer was. */
+#define FRAME __builtin_dwarf_cfa()
 
-/* A function without arguments gets one that it never uses. */
-#define WRAPPER(symbol, entry, arity)                                            \
-    __attribute__((visibility("default"))) int symbol(RW_LIST(arity, PARAMETER)) \
-    {                                                                            \
-        rw_word args[] = {0, RW_LIST(arity, ARGUMENT)};                          \
-        return rw_intercept(entry, args, __builtin_return_address(0));           \
+/* The calls that programs make by the million get the whole path compiled for their own shape,
+ * which takes half the time. A function without arguments gets one that it never uses. */
+#define WRAPPER(symbol, entry, arity, shape, form)                                               \
+    __attribute__((visibility("default"))) int symbol(RW_LIST(arity, PARAMETER))                 \
+    {                                                                                            \
+        struct rw_thread *thread = rw_this_thread;                                               \
+        if (((form)&RW_FREQUENT) && rw_is_recording() && thread && !thread->frame)               \
+            return rw_record_call(thread, entry, (struct rw_function){NULL, arity, shape, form}, \
+                                  ARGS(arity), FRAME, __builtin_return_address(0));              \
+        return rw_intercept(entry, ARGS(arity), FRAME, __builtin_return_address(0));             \
     }
 
-#define F(name, arity, shape, form)               \
-    WRAPPER(MPI_##name, 2 * RW_MPI_##name, arity) \
-    WRAPPER(PMPI_##name, 2 * RW_MPI_##name + 1, arity)
+#define F(name, arity, shape, form)                                 \
+    WRAPPER(MPI_##name, 2 * RW_MPI_##name, arity, RW_##shape, form) \
+    WRAPPER(PMPI_##name, 2 * RW_MPI_##name + 1, arity, RW_##shape, form)
 #include "trace/functions.def"

@@ -2,6 +2,8 @@
 #ifndef RW_TRACE_FORMAT_H
 #define RW_TRACE_FORMAT_H
 
+#include "base/speed.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -171,7 +173,7 @@ _Static_assert(sizeof(struct rw_key) == 24 && sizeof(struct rw_row) == 56, "row 
 _Static_assert(sizeof(struct rw_event) == 40 && sizeof(struct rw_slot) == 64, "event layout");
 _Static_assert(offsetof(struct rw_header, slots) == 128, "header layout");
 
-static inline uint8_t rw_size_class(uint64_t bytes)
+RW_INLINE uint8_t rw_size_class(uint64_t bytes)
 {
     return (uint8_t)(bytes ? 64 - __builtin_clzll(bytes) : 0);
 }

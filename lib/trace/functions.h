@@ -61,6 +61,7 @@ enum rw_shape {
     RW_NEIGHBOR_ALLTOALLW,
     RW_COMM_DUP,
     RW_COMM_DERIVE,
+    RW_COMM_ARRANGE,
     RW_COMM_MAKE,
     RW_COMM_SPAWN,
     RW_COMM_SET_NAME,
@@ -89,6 +90,7 @@ enum rw_form {
     RW_PERSISTENT = 2,  /* likewise, and nothing moves until the request is started */
     RW_LARGE = 4,       /* counts are 64 bits wide */
     RW_PEEKING = 8,     /* tests requests without freeing them */
+    RW_FREQUENT = 16,   /* worth a faster wrapper */
 };
 
 enum rw_function_id {

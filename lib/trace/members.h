@@ -3,6 +3,7 @@
 #ifndef RW_TRACE_MEMBERS_H
 #define RW_TRACE_MEMBERS_H
 
+#include "base/speed.h"
 #include "trace/bytes.h"
 #include "trace/format.h"
 
@@ -25,7 +26,7 @@ bool rw_members_copy(struct rw_members *copy, const struct rw_members *members);
 void rw_members_free(struct rw_members *members);
 
 /* The world rank of a member, or RW_PEER_NONE when there is no such member. */
-static inline int32_t rw_members_at(const struct rw_members *members, int32_t index)
+RW_INLINE int32_t rw_members_at(const struct rw_members *members, int32_t index)
 {
     if (index < 0 || index >= members->size)
         return RW_PEER_NONE;

@@ -1,6 +1,7 @@
 #include "trace/writer.h"
 
 #include "trace/calls.h"
+#include "trace/writer_add.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -8,8 +9,6 @@
 /* These two bound the time that sealing a block takes: searching for matches costs several times
  * more a byte than Huffman coding alone, and finds little in a section that long. */
 enum { BLOCK_ROWS = 1024, LONGEST_SEARCHED = 24 * 1024 };
-/* A loop that polls this many things in turn still folds into one event for each. */
-enum { POLL_WINDOW = 16 };
 
 static int append_block(struct rw_writer *writer, enum rw_block_type type)
 {
@@ -56,7 +55,7 @@ static int seal(struct rw_writer *writer)
 }
 
 /* Past the budget nothing is sealed any more: the open block's rows hold the running totals. */
-static int make_room(struct rw_writer *writer)
+int rw_writer_make_room(struct rw_writer *writer)
 {
     struct rw_header *header = writer->store.header;
     if (writer->totals_only) {
@@ -77,76 +76,23 @@ static int make_room(struct rw_writer *writer)
 }
 
 /* Two keys with one hash take turns in the index. That costs extra rows, which readers add up. */
-static __attribute__((noinline)) uint32_t add_row(struct rw_writer *writer,
-                                                  const struct rw_key *key, uint64_t hash)
+struct rw_row *rw_writer_find_row(struct rw_writer *writer, uint64_t site, uint64_t place,
+                                  uint64_t kind)
 {
+    struct rw_key_words key = {site, place, kind};
     struct rw_progress *progress = &writer->store.header->progress;
-    if (progress->row_count == writer->store.row_capacity && make_room(writer))
-        return 0;
-    uint32_t count = progress->row_count + 1;
-    if (!rw_map_put(&writer->row_index, hash, count))
-        return 0;
-    writer->store.rows[count - 1] = (struct rw_row){.key = *key};
-    __atomic_store_n(&progress->row_count, count, __ATOMIC_RELEASE);
-    return count;
-}
-
-static uint64_t hash_key(const struct rw_key *key)
-{
-    uint64_t words[3];
-    memcpy(words, key, sizeof words);
-    return words[0] * 0xBF58476D1CE4E5B9U + (words[1] ^ words[1] >> 29) * 0x94D049BB133111EBU +
-           (words[2] ^ words[2] >> 31) * 0xD6E8FEB86659FD93U;
-}
-
-static bool fold_poll(struct rw_writer *writer, uint32_t row, uint64_t duration)
-{
-    struct rw_event *event = writer->store.events + writer->store.header->progress.event_count;
-    for (uint32_t left = RW_MIN(writer->poll_run, POLL_WINDOW); left; left--) {
-        if ((--event)->row == row) {
-            event->extra++;
-            event->duration += duration;
-            return true;
-        }
-    }
-    writer->poll_run++;
-    return false;
-}
-
-int rw_writer_add(struct rw_writer *writer, const struct rw_record *record)
-{
-    const struct rw_key *key = &record->key;
-    struct rw_progress *progress = &writer->store.header->progress;
-    if (progress->event_count == RW_BLOCK_EVENTS && make_room(writer))
-        return -1;
-    uint64_t hash = hash_key(key);
-    uint32_t number = (uint32_t)rw_map_get(&writer->row_index, hash);
-    if ((!number || memcmp(&writer->store.rows[number - 1].key, key, sizeof *key) != 0) &&
-        !(number = add_row(writer, key, hash)))
-        return -1;
-
-    struct rw_row *row = &writer->store.rows[number - 1];
-    row->count++;
-    row->bytes += record->bytes;
-    if (key->role == RW_ROLE_COLLECTIVE || key->role == RW_ROLE_SPREAD)
-        row->received += record->extra;
-    if (key->is_call) {
-        row->time += record->own_time;
-        progress->last_ticks = RW_MAX(progress->last_ticks, record->start + record->duration);
-    }
-    if (writer->totals_only)
-        return 0;
-    bool is_poll = key->role == RW_ROLE_POLL;
-    if (!is_poll)
-        writer->poll_run = 0;
-    else if (fold_poll(writer, number - 1, record->duration))
-        return 0;
-    uint32_t count = progress->event_count;
-    writer->store.events[count] = (struct rw_event){number - 1,    record->tag,
-                                                    record->bytes, is_poll ? 1 : record->extra,
-                                                    record->start, record->duration};
-    __atomic_store_n(&progress->event_count, count + 1, __ATOMIC_RELEASE);
-    return 0;
+    uint64_t hash = rw_hash_word(rw_hash_word(rw_hash_word(0, site), place), kind);
+    uint64_t number = rw_map_get(&writer->row_index, hash);
+    if (number && rw_row_has_key(&writer->store.rows[number - 1], key))
+        return &writer->store.rows[number - 1];
+    if ((progress->row_count == writer->store.row_capacity && rw_writer_make_room(writer)) ||
+        !rw_map_put(&writer->row_index, hash, progress->row_count + 1))
+        return NULL;
+    struct rw_row *row = &writer->store.rows[progress->row_count];
+    *row = (struct rw_row){0};
+    memcpy(&row->key, &key, sizeof key);
+    __atomic_store_n(&progress->row_count, progress->row_count + 1, __ATOMIC_RELEASE);
+    return row;
 }
 
 int rw_writer_open(struct rw_writer *writer, int fd, const struct rw_writer_options *options)

@@ -18,6 +18,8 @@ struct rw_writer_options {
     bool mapped;
 };
 
+enum { RW_RECENT_ROW_BITS = 10 };
+
 struct rw_writer {
     struct rw_store store;
     struct rw_map row_index; /* a key's hash to its row, from 1 */
@@ -27,6 +29,7 @@ struct rw_writer {
     double (*ns_per_tick)(void);
     struct rw_buffer sections[RW_SECTIONS];
     struct rw_block block;
+    uint32_t recent_rows[1 << RW_RECENT_ROW_BITS]; /* guesses, checked against the row */
 };
 
 /* Takes over `fd`, an empty file. Call rw_writer_free even if it fails. */
@@ -45,16 +48,5 @@ int rw_writer_module(struct rw_writer *writer, const struct rw_module *module);
 int rw_writer_stack(struct rw_writer *writer, const struct rw_stack *stack);
 int rw_writer_comm(struct rw_writer *writer, const struct rw_comm_definition *comm);
 int rw_writer_comm_name(struct rw_writer *writer, uint32_t comm, const char *name);
-
-/* One call, or one further part of the last call. */
-struct rw_record {
-    struct rw_key key;
-    int32_t tag;
-    uint64_t bytes, extra;
-    uint64_t start, duration; /* ticks */
-    uint64_t own_time;        /* the duration, less any calls made from callbacks within it */
-};
-
-int rw_writer_add(struct rw_writer *writer, const struct rw_record *record);
 
 #endif

@@ -4,7 +4,7 @@
 #define TESTS_MADE_TRACE_H
 
 #include "trace/functions.h"
-#include "trace/writer.h"
+#include "trace/writer_add.h"
 
 enum { MADE_WORLD = 1 }; /* the number of MPI_COMM_WORLD */
 

@@ -1,0 +1,189 @@
+/* The Wait and Test family: which requests completed, and what each of them received. */
+#ifndef RW_RECORD_COMPLETION_H
+#define RW_RECORD_COMPLETION_H
+
+#include "record/call.h"
+
+#include <stdlib.h>
+
+#include <stdlib.h>
+
+enum rw_extent { RW_ONE, RW_ANY, RW_ALL, RW_SOME };
+
+static const struct rw_completion {
+    enum rw_extent extent;
+    bool polls;
+} rw_completions[RW_SHAPE_COUNT] = {
+    [RW_WAIT] = {RW_ONE, false},      [RW_TEST] = {RW_ONE, true},
+    [RW_WAITANY] = {RW_ANY, false},   [RW_TESTANY] = {RW_ANY, true},
+    [RW_WAITALL] = {RW_ALL, false},   [RW_TESTALL] = {RW_ALL, true},
+    [RW_WAITSOME] = {RW_SOME, false}, [RW_TESTSOME] = {RW_SOME, true},
+};
+
+/* Every form but the single one starts with the count, the requests, and any index or indices. */
+enum { RW_COUNT_ARG = 1, RW_REQUESTS_ARG = 2, RW_INDEX_ARG = 3, RW_INDICES_ARG = 4 };
+
+RW_INLINE const void *rw_requests_arg(const struct rw_call *call, struct rw_completion form)
+{
+    /* MPI_Request_get_status alone takes its request by value. */
+    if (form.extent == RW_ONE && call->function.form & RW_PEEKING)
+        return &call->args[1];
+    return rw_pointer_arg(call, form.extent == RW_ONE ? 1 : RW_REQUESTS_ARG);
+}
+
+/* The call itself is put down to its first request's peer. */
+RW_INLINE void rw_note_peers(struct rw_call *call, int count)
+{
+    pthread_mutex_t *tables = rw_lock_tables();
+    for (int i = 0; i < count; i++) {
+        const struct rw_request *request = rw_request_find(call->handles[i], RW_NEWEST);
+        if (!request || !request->active)
+            continue;
+        if (call->origin.comm == RW_NO_COMM) {
+            call->origin.comm = request->origin.comm;
+            call->peer = request->message.peer;
+        }
+        rw_call_awaits(call, request->message.peer);
+    }
+    rw_unlock(tables);
+}
+
+RW_INLINE void rw_before_completion(struct rw_call *call)
+{
+    struct rw_completion form = rw_completions[call->function.shape];
+    const void *requests = rw_requests_arg(call, form);
+    int count = form.extent == RW_ONE ? 1 : rw_int_arg(call, RW_COUNT_ARG);
+    call->request_count = 0;
+    call->heap = NULL;
+    if (!requests || count <= 0)
+        return;
+
+    void *statuses = call->scratch->statuses;
+    call->handles = call->scratch->handles;
+    if (count > RW_FEW_REQUESTS) {
+        call->handles = call->heap =
+            malloc((size_t)count * (sizeof(rw_word) + RW_MAX_STATUS_BYTES));
+        if (!call->heap) {
+            rw_stop(RW_NO_MEMORY);
+            return;
+        }
+        statuses = call->heap + count;
+    }
+    /* MPI has often just stored them one by one, and a wider load would have to wait. */
+    for (size_t i = 0; i < (size_t)count; i++)
+        call->handles[i] = rw_handle_at(requests, i);
+    call->request_count = count;
+    call->mark = rw_requests_mark();
+    if (call->args[call->function.arity] == rw_mpi.abi.status_ignore)
+        call->args[call->function.arity] = (rw_word)statuses;
+    /* Polls, and waits for only some requests, are repeated on the same long list. */
+    rw_note_peers(call, form.polls              ? 1
+                        : form.extent == RW_ALL ? count
+                                                : RW_MIN(count, RW_FEW_REQUESTS));
+}
+
+RW_INLINE void rw_report_completion(const struct rw_request *request, struct rw_status status)
+{
+    const struct rw_message *posted = &request->message;
+    struct rw_message message;
+    if (posted->role == RW_ROLE_POST && RW_RARELY(posted->extra == RW_AS_POSTED)) {
+        message =
+            rw_message(RW_ROLE_RECEIVE, posted->peer, posted->tag, posted->bytes, request->post);
+    } else if (posted->role == RW_ROLE_POST && !status.cancelled) {
+        int32_t source = request->comm ? rw_comm_peer(request->comm, status.source) : posted->peer;
+        message = rw_message(RW_ROLE_RECEIVE, source, status.tag, status.bytes, request->post);
+    } else if (posted->role == RW_ROLE_SEND && status.cancelled && request->post) {
+        message = rw_message(RW_ROLE_CANCELLED, posted->peer, posted->tag, posted->bytes, 0);
+    } else if (posted->role == RW_ROLE_COLLECTIVE) {
+        message = rw_message(RW_ROLE_DONE, posted->peer, 0, 0, 0);
+    } else {
+        return;
+    }
+    rw_emit(request->origin, message, RW_PART, (struct rw_timing){0});
+}
+
+/* A request that failed has no status. */
+RW_INLINE void rw_settle(const struct rw_call *call, int index, const void *fields)
+{
+    rw_word handle = call->handles[index];
+    struct rw_status status = fields ? rw_read_status(fields) : (struct rw_status){0};
+    pthread_mutex_t *tables = rw_lock_tables();
+    struct rw_request *request = rw_request_find(handle, call->mark);
+    if (request) {
+        if (request->active && fields)
+            rw_report_completion(request, status);
+        request->active = false;
+        if (!fields || !(request->persistent || call->function.form & RW_PEEKING))
+            rw_request_remove(handle, request);
+    }
+    rw_unlock(tables);
+}
+
+RW_INLINE bool rw_found_nothing(const struct rw_call *call, struct rw_completion form)
+{
+    if (!form.polls)
+        return false;
+    unsigned flag = form.extent == RW_SOME ? RW_INDEX_ARG : call->function.arity - 1U;
+    return *(const int *)rw_pointer_arg(call, flag) == 0;
+}
+
+RW_INLINE void rw_settle_completed(const struct rw_call *call, struct rw_completion form)
+{
+    const int *indices = form.extent == RW_ANY    ? rw_pointer_arg(call, RW_INDEX_ARG)
+                         : form.extent == RW_SOME ? rw_pointer_arg(call, RW_INDICES_ARG)
+                                                  : NULL;
+    int count = form.extent == RW_SOME  ? *(const int *)rw_pointer_arg(call, RW_INDEX_ARG)
+                : form.extent == RW_ALL ? call->request_count
+                                        : 1;
+    const char *status = rw_last_arg(call);
+    for (int i = 0; i < count; i++, status += rw_mpi.abi.status_bytes) {
+        int index = indices ? indices[i] : i;
+        if (index >= 0 && index < call->request_count &&
+            (!call->result || !rw_abi_status(&rw_mpi.abi, (const void *)status).error))
+            rw_settle(call, index, status);
+    }
+}
+
+RW_INLINE void rw_settle_after_failure(const struct rw_call *call, struct rw_completion form)
+{
+    int error_class = 0;
+    if ((form.extent == RW_ALL || form.extent == RW_SOME) &&
+        rw_mpi.Error_class(call->result, &error_class) == 0 &&
+        error_class == rw_mpi.abi.err_in_status)
+        rw_settle_completed(call, form);
+    for (int i = 0; i < call->request_count; i++)
+        if (rw_handle_at(rw_requests_arg(call, form), (size_t)i) != call->handles[i])
+            rw_settle(call, i, NULL);
+}
+
+RW_INLINE void rw_after_completion(struct rw_call *call)
+{
+    struct rw_completion form = rw_completions[call->function.shape];
+    if (!call->request_count)
+        return;
+    if (call->result == 0 && rw_found_nothing(call, form)) {
+        rw_call_emit(call, (struct rw_message){RW_ROLE_POLL, .peer = call->peer});
+    } else {
+        rw_call_emit_bare(call);
+        if (RW_RARELY(call->result))
+            rw_settle_after_failure(call, form);
+        else
+            rw_settle_completed(call, form);
+    }
+    if (call->heap)
+        free(call->heap);
+}
+
+RW_INLINE void rw_before_request_free(struct rw_call *call)
+{
+    const void *handle = rw_pointer_arg(call, 1);
+    if (!handle)
+        return;
+    pthread_mutex_t *tables = rw_lock_tables();
+    struct rw_request *request = rw_request_find(rw_handle_at(handle, 0), RW_NEWEST);
+    if (request)
+        rw_request_remove(rw_handle_at(handle, 0), request);
+    rw_unlock(tables);
+}
+
+#endif

@@ -1,0 +1,111 @@
+#include "record/intercept.h"
+
+#include "record/lifecycle.h"
+
+#include <errno.h>
+
+static int forward(unsigned entry, const rw_word *args)
+{
+    return rw_forward(entry, rw_functions[entry / 2].arity, args);
+}
+
+static int record(struct rw_thread *thread, unsigned entry, rw_word *args, const void *frame,
+                  const void *return_address)
+{
+    return rw_record_call(thread, entry, rw_functions[entry / 2], args, frame, return_address);
+}
+
+/* Within a call, MPI and other tools use the PMPI names, except that parts of MPI-IO use the
+ * plain ones. A callback of the program's uses the plain names or a binding, and if it ends by
+ * jumping to MPI, the return address is in the library that called it. */
+static bool is_from_callback(struct rw_thread *thread, unsigned entry, const void *return_address)
+{
+    enum rw_owner owner = rw_caller(thread, return_address).owner;
+    if (owner == RW_OWNER_BINDING)
+        return true;
+    if (entry & 1)
+        return false;
+    if (owner == RW_OWNER_MPI)
+        return rw_functions[thread->slot->function].shape != RW_FILE_IO;
+    return owner == RW_OWNER_PROGRAM || owner == RW_OWNER_MPI4PY;
+}
+
+static void restore_slot(struct rw_slot *slot, const struct rw_slot *saved)
+{
+    __atomic_store_n(&slot->site, saved->site, __ATOMIC_RELAXED);
+    __atomic_store_n(&slot->function, saved->function, __ATOMIC_RELAXED);
+    __atomic_store_n(&slot->comm, saved->comm, __ATOMIC_RELAXED);
+    for (uint32_t i = 0; i < saved->peer_count; i++)
+        __atomic_store_n(&slot->peers[i], saved->peers[i], __ATOMIC_RELAXED);
+    __atomic_store_n(&slot->peer_count, saved->peer_count, __ATOMIC_RELAXED);
+    __atomic_store_n(&slot->start, saved->start, __ATOMIC_RELEASE);
+}
+
+static int intercept_nested(struct rw_thread *thread, unsigned entry, rw_word *args,
+                            const void *frame, const void *return_address)
+{
+    if (!is_from_callback(thread, entry, return_address))
+        return forward(entry, args);
+    const void *outer_frame = thread->frame;
+    struct rw_slot outer_slot = *thread->slot;
+    uint64_t inner_ticks = thread->inner_ticks, start = rw_ticks();
+    int result = record(thread, entry, args, frame, return_address);
+    thread->frame = outer_frame;
+    thread->inner_ticks = inner_ticks + (rw_ticks() - start);
+    restore_slot(thread->slot, &outer_slot);
+    return result;
+}
+
+/* The trace can only be opened once MPI knows the rank, so this call is recorded afterwards. */
+static int intercept_first(unsigned entry, rw_word *args, const void *frame,
+                           const void *return_address)
+{
+    static _Thread_local bool starting __attribute__((tls_model("initial-exec")));
+    const struct rw_function *function = &rw_functions[entry / 2];
+    if (starting || (function->shape != RW_INIT && function->shape != RW_SESSION_INIT) ||
+        !rw_prepare_to_start())
+        return forward(entry, args);
+    starting = true;
+    uint64_t start = rw_ticks();
+    int result = forward(entry, args);
+    uint64_t duration = rw_ticks() - start;
+    starting = false;
+
+    int program_errno = errno;
+    struct rw_thread *thread;
+    if (result == 0 && rw_start(function->shape == RW_INIT ? NULL : (void *)args[3]) &&
+        (thread = rw_this_thread ? rw_this_thread : rw_thread_enrol())) {
+        struct rw_call call = {
+            args,
+            *function,
+            thread,
+            {rw_call_site(thread, return_address, frame), RW_NO_COMM, (uint16_t)(entry / 2)},
+            .timing = {start, duration, duration}};
+        rw_begin_call(&call, &rw_handlers[RW_TIMED]);
+        rw_end_call(&call, &rw_handlers[RW_TIMED]);
+    }
+    errno = program_errno;
+    return result;
+}
+
+/* An error handler left the thread's last call by a longjmp or an exception, at an unknown time. */
+static void count_abandoned_call(const struct rw_slot *slot)
+{
+    rw_emit((struct rw_origin){slot->site, slot->comm, (uint16_t)slot->function},
+            (struct rw_message){.peer = RW_PEER_NONE}, RW_CALL,
+            (struct rw_timing){.start = slot->start});
+}
+
+int rw_intercept(unsigned entry, rw_word *args, const void *frame, const void *return_address)
+{
+    if (RW_RARELY(!rw_is_recording()))
+        return intercept_first(entry, args, frame, return_address);
+    struct rw_thread *thread = rw_this_thread;
+    if (RW_RARELY(!thread) && !(thread = rw_thread_enrol()))
+        return forward(entry, args);
+    if (RW_RARELY((uintptr_t)frame < (uintptr_t)thread->frame))
+        return intercept_nested(thread, entry, args, frame, return_address);
+    if (RW_RARELY(thread->frame))
+        count_abandoned_call(thread->slot);
+    return record(thread, entry, args, frame, return_address);
+}

@@ -1,0 +1,108 @@
+/* The path of every intercepted call: decide whose it is, time it, and hand it to its handler.
+ * An entry is twice a function's number, plus one for its PMPI name. */
+#ifndef RW_RECORD_INTERCEPT_H
+#define RW_RECORD_INTERCEPT_H
+
+#include "record/clock.h"
+#include "record/describe.h"
+#include "record/forward.h"
+#include "record/handlers.h"
+#include "record/pinning.h"
+#include "record/sites.h"
+
+/* For any call in any state. */
+RW_APART int rw_intercept(unsigned entry, rw_word *args, const void *frame,
+                          const void *return_address);
+
+RW_INLINE void rw_use_comm(struct rw_call *call, const struct rw_handler *handler,
+                           struct rw_comm *comm)
+{
+    call->comm = comm;
+    if (RW_RARELY(!comm))
+        return;
+    call->origin.comm = comm->definition.id;
+    if (handler->peer)
+        call->peer = rw_comm_peer(comm, rw_int_arg(call, handler->peer));
+}
+
+RW_INLINE void rw_begin_call(struct rw_call *call, const struct rw_handler *handler)
+{
+    rw_word *args = call->args;
+    call->comm = NULL;
+    call->peer = RW_PEER_NONE;
+    call->tag = handler->tag ? rw_int_arg(call, handler->tag) : 0;
+    call->emitted = false;
+    call->post = 0;
+    if (call->function.form & RW_PERSISTENT)
+        call->scratch->on_start = (rw_message_list){0};
+    if (handler->comm)
+        rw_use_comm(call, handler, rw_comm_find(rw_handle(args[handler->comm])));
+    else if (handler->window)
+        rw_use_comm(call, handler, rw_comm_find(rw_handle(args[handler->window]) | RW_WINDOW_KEY));
+    rw_word *last = &args[call->function.arity];
+    if (handler->reads_status && rw_is_blocking(call) && *last == rw_mpi.abi.status_ignore)
+        *last = (rw_word)call->scratch->statuses;
+
+    struct rw_slot *slot = call->thread->slot;
+    __atomic_store_n(&slot->site, call->origin.site, __ATOMIC_RELAXED);
+    __atomic_store_n(&slot->function, call->origin.function, __ATOMIC_RELAXED);
+    __atomic_store_n(&slot->peers[0], call->peer, __ATOMIC_RELAXED);
+    __atomic_store_n(&slot->peer_count, call->peer != RW_PEER_NONE, __ATOMIC_RELAXED);
+    if (handler->before)
+        handler->before(call);
+    __atomic_store_n(&slot->comm, call->origin.comm, __ATOMIC_RELAXED);
+}
+
+/* Handles are looked into only after MPI has accepted them, so a bad one fails as it would have. */
+RW_INLINE void rw_end_call(struct rw_call *call, const struct rw_handler *handler)
+{
+    bool succeeded = call->result == 0;
+    if (RW_RARELY(succeeded && handler->comm && !call->comm))
+        rw_use_comm(call, handler, rw_adopt_comm(rw_handle(call->args[handler->comm])));
+    if (RW_RARELY(!call->comm && (handler->comm || handler->window)))
+        succeeded = false;
+
+    if (succeeded && handler->flag && !*(int *)rw_pointer_arg(call, handler->flag))
+        rw_call_emit(call, (struct rw_message){RW_ROLE_POLL, .peer = call->peer, .tag = call->tag});
+    else if (handler->after && (succeeded || handler->sees_failures))
+        handler->after(call);
+    rw_call_emit_bare(call);
+    rw_comm_release(call->comm);
+    __atomic_store_n(&call->thread->slot->start, 0, __ATOMIC_RELEASE);
+    if (RW_RARELY(call->timing.start + call->timing.duration > call->thread->sample_at))
+        rw_pinning_sample(call->thread);
+    if (succeeded && handler->then)
+        handler->then(call);
+}
+
+/* `frame` is the stack pointer of the wrapper's caller. */
+RW_INLINE int rw_record_call(struct rw_thread *thread, unsigned entry, struct rw_function function,
+                             rw_word *args, const void *frame, const void *return_address)
+{
+    const struct rw_handler *handler = &rw_handlers[function.shape];
+    struct rw_scratch scratch;
+    struct rw_call call;
+    call.args = args;
+    call.function = function;
+    call.thread = thread;
+    call.scratch = &scratch;
+    call.origin = (struct rw_origin){rw_call_site(thread, return_address, frame), RW_NO_COMM,
+                                     (uint16_t)(entry / 2)};
+    rw_begin_call(&call, handler);
+    thread->frame = frame;
+    thread->inner_ticks = 0;
+
+    uint64_t start = rw_ticks();
+    __atomic_store_n(&thread->slot->start, start, __ATOMIC_RELEASE);
+    call.result = rw_forward(entry, function.arity, args);
+    uint64_t stop = rw_ticks();
+
+    uint64_t duration = stop > start ? stop - start : 0;
+    call.timing =
+        (struct rw_timing){start, duration, duration - RW_MIN(thread->inner_ticks, duration)};
+    rw_end_call(&call, handler);
+    thread->frame = NULL;
+    return call.result;
+}
+
+#endif

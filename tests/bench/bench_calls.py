@@ -1,0 +1,34 @@
+"""The time that recording adds to a call, beside EZTrace's."""
+
+from .tools import TOOLS, medians, program, require
+
+ROUNDS = 9
+ALONE = {"ranks": 0}
+
+
+def main():
+    require("eztrace")
+    loops, fortran = program("loops.c"), program("loop.F90")
+    cases = [
+        ("Irecv, Isend, Waitall to self", [loops, "self", 200_000], ALONE),
+        ("The same from Fortran", [fortran, 200_000], ALONE),
+        ("Failed MPI_Test", [loops, "test", 500_000], ALONE),
+        ("Failed MPI_Iprobe", [loops, "iprobe", 500_000], ALONE),
+        ("Ping-pong, one way", [loops, "ping-pong", 50_000], {"ranks": 2}),
+        ("Allreduce, 2 ranks", [loops, "allreduce", 50_000], {"ranks": 2}),
+        ("Two threads to self", [loops, "threads", 20_000], ALONE),
+    ]
+    print(f"\nNanoseconds a call, measured; medians of {ROUNDS} runs in turns")
+    print(f"{'':30} {'Bare':>7} {'rankwise':>9} {'buffered':>9} {'EZTrace':>9} {'Ratio':>7}")
+    for name, command, options in cases:
+        found = medians(list(TOOLS), ROUNDS, lambda outcome: outcome.result, command, **options)
+        ours, buffered, theirs = (found[tool] - found["bare"] for tool in list(TOOLS)[1:])
+        print(
+            f"{name:30} {found['bare']:7.1f} {ours:+9.1f} {buffered:+9.1f} {theirs:+9.1f}"
+            f" {ours / theirs:7.3f}",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()
