@@ -4,6 +4,7 @@
 
 #define RW_INLINE static inline __attribute__((always_inline))
 #define RW_APART __attribute__((noinline))
+#define RW_SELDOM __attribute__((noinline, cold))
 #define RW_RARELY(condition) __builtin_expect(!!(condition), 0)
 
 #endif

@@ -21,7 +21,7 @@ struct rw_call {
     struct rw_thread *thread;
     struct rw_origin origin;
     struct rw_timing timing;
-    struct rw_comm *comm; /* a reference to the communicator or window that it acts on */
+    struct rw_comm *comm; /* the communicator or window that it acts on */
     int32_t peer, tag;    /* whom it names */
     int result;
     bool emitted;
@@ -111,7 +111,7 @@ RW_INLINE void rw_call_track(struct rw_call *call, struct rw_message message)
     if (rw_is_blocking(call))
         return;
     bool persistent = call->function.form & RW_PERSISTENT;
-    pthread_mutex_t *tables = rw_lock_tables();
+    struct rw_lock *tables = rw_lock_tables();
     struct rw_request *request = rw_request_add(rw_handle_at(rw_last_arg(call), 0));
     if (request) {
         request->origin = call->origin;

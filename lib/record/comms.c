@@ -5,9 +5,27 @@
 /* Bounds the memory of a program that keeps making new groups. */
 enum { MOST_REMEMBERED_GROUPS = 1 << 14 };
 
-struct rw_map rw_comm_table;
+uint64_t rw_comm_generation;
+static struct rw_map table;
 static struct rw_map first_with_members;
 static uint32_t last_id;
+
+struct rw_comm *rw_comm_look_up(struct rw_recent_comm *recent, rw_word key)
+{
+    struct rw_lock *tables = rw_lock_tables();
+    struct rw_comm *comm = (struct rw_comm *)(uintptr_t)rw_map_get(&table, key);
+    if (comm)
+        comm->references++;
+    rw_comm_release_locked(recent->comm);
+    *recent = (struct rw_recent_comm){key, rw_comm_generation, comm};
+    rw_unlock(tables);
+    return comm;
+}
+
+static void note_change(void)
+{
+    __atomic_store_n(&rw_comm_generation, rw_comm_generation + 1, __ATOMIC_RELAXED);
+}
 
 void rw_comm_destroy(struct rw_comm *comm)
 {
@@ -47,12 +65,13 @@ void rw_comm_name(const struct rw_comm *comm, const char *name)
 
 void rw_comm_bind(rw_word key, struct rw_comm *comm)
 {
-    pthread_mutex_t *tables = rw_lock_tables();
-    struct rw_comm *replaced = (struct rw_comm *)(uintptr_t)rw_map_get(&rw_comm_table, key);
-    bool bound = rw_map_put(&rw_comm_table, key, (uintptr_t)comm);
+    struct rw_lock *tables = rw_lock_tables();
+    struct rw_comm *replaced = (struct rw_comm *)(uintptr_t)rw_map_get(&table, key);
+    bool bound = rw_map_put(&table, key, (uintptr_t)comm);
     if (bound) {
         comm->references++;
         rw_comm_release_locked(replaced);
+        note_change();
     } else {
         rw_stop(RW_NO_MEMORY);
     }
@@ -61,10 +80,11 @@ void rw_comm_bind(rw_word key, struct rw_comm *comm)
 
 void rw_comm_unbind(rw_word key, struct rw_comm *comm)
 {
-    pthread_mutex_t *tables = rw_lock_tables();
-    if (rw_map_get(&rw_comm_table, key) == (uintptr_t)comm) {
-        rw_map_remove(&rw_comm_table, key);
+    struct rw_lock *tables = rw_lock_tables();
+    if (rw_map_get(&table, key) == (uintptr_t)comm) {
+        rw_map_remove(&table, key);
         rw_comm_release_locked(comm);
+        note_change();
     }
     rw_unlock(tables);
 }

@@ -7,28 +7,37 @@
 
 struct rw_comm {
     struct rw_comm_definition definition;
-    unsigned references; /* under the tables' lock; the rest never changes */
+    unsigned references;     /* under the tables' lock; the rest never changes */
+    struct rw_run first_run; /* of its peers, and in most the only one */
     int source_count, destination_count;
     int32_t *neighbors; /* as peers: the sources, then the destinations */
+};
+
+/* A thread's reference to the communicator that it used last, which spares it the table's lock. */
+struct rw_recent_comm {
+    rw_word key;
+    uint64_t generation;
+    struct rw_comm *comm;
 };
 
 /* Set in the key of a window, whose handle might equal a communicator's. */
 #define RW_WINDOW_KEY ((rw_word)1 << 63)
 
-extern struct rw_map rw_comm_table;
+/* Counts the changes to the table. */
+extern uint64_t rw_comm_generation;
 
-/* A reference for rw_comm_release, or NULL for an unknown handle. */
-RW_INLINE struct rw_comm *rw_comm_find(rw_word key)
+RW_APART struct rw_comm *rw_comm_look_up(struct rw_recent_comm *recent, rw_word key);
+
+/* NULL for an unknown handle. It stays valid until `recent` is used again. */
+RW_INLINE struct rw_comm *rw_comm_find(struct rw_recent_comm *recent, rw_word key)
 {
-    pthread_mutex_t *tables = rw_lock_tables();
-    struct rw_comm *comm = (struct rw_comm *)(uintptr_t)rw_map_get(&rw_comm_table, key);
-    if (comm)
-        comm->references++;
-    rw_unlock(tables);
-    return comm;
+    if (RW_RARELY(recent->key != key ||
+                  recent->generation != __atomic_load_n(&rw_comm_generation, __ATOMIC_RELAXED)))
+        return rw_comm_look_up(recent, key);
+    return recent->comm;
 }
 
-RW_APART void rw_comm_destroy(struct rw_comm *comm);
+RW_SELDOM void rw_comm_destroy(struct rw_comm *comm);
 
 RW_INLINE void rw_comm_release_locked(struct rw_comm *comm)
 {
@@ -38,7 +47,7 @@ RW_INLINE void rw_comm_release_locked(struct rw_comm *comm)
 
 RW_INLINE void rw_comm_release(struct rw_comm *comm)
 {
-    pthread_mutex_t *tables = comm ? rw_lock_tables() : NULL;
+    struct rw_lock *tables = comm ? rw_lock_tables() : NULL;
     rw_comm_release_locked(comm);
     rw_unlock(tables);
 }
@@ -46,6 +55,8 @@ RW_INLINE void rw_comm_release(struct rw_comm *comm)
 /* The peer that a rank argument names. */
 RW_INLINE int32_t rw_comm_peer(const struct rw_comm *comm, int rank)
 {
+    if (!RW_RARELY((unsigned)rank >= (unsigned)comm->first_run.count))
+        return comm->first_run.first + rank * comm->first_run.stride;
     if (rank == rw_mpi.abi.any_source)
         return RW_PEER_ANY;
     return rw_members_at(rw_comm_peers(&comm->definition), rank);

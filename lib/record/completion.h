@@ -34,7 +34,7 @@ RW_INLINE const void *rw_requests_arg(const struct rw_call *call, struct rw_comp
 /* The call itself is put down to its first request's peer. */
 RW_INLINE void rw_note_peers(struct rw_call *call, int count)
 {
-    pthread_mutex_t *tables = rw_lock_tables();
+    struct rw_lock *tables = rw_lock_tables();
     for (int i = 0; i < count; i++) {
         const struct rw_request *request = rw_request_find(call->handles[i], RW_NEWEST);
         if (!request || !request->active)
@@ -107,7 +107,7 @@ RW_INLINE void rw_settle(const struct rw_call *call, int index, const void *fiel
 {
     rw_word handle = call->handles[index];
     struct rw_status status = fields ? rw_read_status(fields) : (struct rw_status){0};
-    pthread_mutex_t *tables = rw_lock_tables();
+    struct rw_lock *tables = rw_lock_tables();
     struct rw_request *request = rw_request_find(handle, call->mark);
     if (request) {
         if (request->active && fields)
@@ -179,7 +179,7 @@ RW_INLINE void rw_before_request_free(struct rw_call *call)
     const void *handle = rw_pointer_arg(call, 1);
     if (!handle)
         return;
-    pthread_mutex_t *tables = rw_lock_tables();
+    struct rw_lock *tables = rw_lock_tables();
     struct rw_request *request = rw_request_find(rw_handle_at(handle, 0), RW_NEWEST);
     if (request)
         rw_request_remove(rw_handle_at(handle, 0), request);

@@ -135,6 +135,9 @@ static struct rw_comm *finish(struct rw_comm *comm, bool described)
 {
     if (described) {
         comm->references = 1;
+        RW_EACH (run, &rw_comm_peers(&comm->definition)->runs)
+            if (run->index == 0)
+                comm->first_run = *run;
         return comm;
     }
     if (comm)
@@ -155,16 +158,16 @@ struct rw_comm *rw_describe_duplicate(const struct rw_comm *original)
     return finish(comm, comm && copy(comm, original));
 }
 
-struct rw_comm *rw_adopt_comm(rw_word handle)
+void rw_adopt_comm(rw_word handle)
 {
     struct rw_comm *comm = rw_describe_comm(handle, false);
     if (!comm)
-        return NULL;
+        return;
     comm->definition.made_by = RW_MPI_Init;
     rw_comm_define(handle, comm);
     char name[LONGEST_OBJECT_NAME] = "";
     int length;
     if (rw_mpi.Comm_get_name(handle, name, &length) == 0 && *name)
         rw_comm_name(comm, name);
-    return comm;
+    rw_comm_release(comm);
 }

@@ -11,7 +11,8 @@
 struct rw_comm *rw_describe_comm(rw_word handle, bool has_topology);
 /* Asks nothing: a non-blocking duplicate cannot be queried yet. */
 struct rw_comm *rw_describe_duplicate(const struct rw_comm *original);
+
 /* Describes and defines one that the program did not make, such as MPI_COMM_SELF. */
-RW_APART struct rw_comm *rw_adopt_comm(rw_word handle);
+RW_SELDOM void rw_adopt_comm(rw_word handle);
 
 #endif

@@ -9,7 +9,7 @@
 
 extern void *rw_next_definitions[2 * RW_FUNCTION_COUNT];
 
-RW_APART void *rw_find_next_definition(unsigned entry);
+RW_SELDOM void *rw_find_next_definition(unsigned entry);
 
 #define RW_WORD(n) rw_word
 #define RW_ARGUMENT(n) args[n]

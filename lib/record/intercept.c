@@ -49,7 +49,11 @@ static int intercept_nested(struct rw_thread *thread, unsigned entry, rw_word *a
     const void *outer_frame = thread->frame;
     struct rw_slot outer_slot = *thread->slot;
     uint64_t inner_ticks = thread->inner_ticks, start = rw_ticks();
+    struct rw_recent_comm outer_comm = thread->recent_comm;
+    thread->recent_comm = (struct rw_recent_comm){0};
     int result = record(thread, entry, args, frame, return_address);
+    rw_comm_release(thread->recent_comm.comm);
+    thread->recent_comm = outer_comm;
     thread->frame = outer_frame;
     thread->inner_ticks = inner_ticks + (rw_ticks() - start);
     restore_slot(thread->slot, &outer_slot);

@@ -14,10 +14,11 @@
 RW_APART int rw_intercept(unsigned entry, rw_word *args, const void *frame,
                           const void *return_address);
 
-RW_INLINE void rw_use_comm(struct rw_call *call, const struct rw_handler *handler,
-                           struct rw_comm *comm)
+RW_INLINE void rw_use_comm(struct rw_call *call, const struct rw_handler *handler)
 {
-    call->comm = comm;
+    rw_word key = handler->comm ? rw_handle(call->args[handler->comm])
+                                : rw_handle(call->args[handler->window]) | RW_WINDOW_KEY;
+    struct rw_comm *comm = call->comm = rw_comm_find(&call->thread->recent_comm, key);
     if (RW_RARELY(!comm))
         return;
     call->origin.comm = comm->definition.id;
@@ -35,10 +36,8 @@ RW_INLINE void rw_begin_call(struct rw_call *call, const struct rw_handler *hand
     call->post = 0;
     if (call->function.form & RW_PERSISTENT)
         call->scratch->on_start = (rw_message_list){0};
-    if (handler->comm)
-        rw_use_comm(call, handler, rw_comm_find(rw_handle(args[handler->comm])));
-    else if (handler->window)
-        rw_use_comm(call, handler, rw_comm_find(rw_handle(args[handler->window]) | RW_WINDOW_KEY));
+    if (handler->comm || handler->window)
+        rw_use_comm(call, handler);
     rw_word *last = &args[call->function.arity];
     if (handler->reads_status && rw_is_blocking(call) && *last == rw_mpi.abi.status_ignore)
         *last = (rw_word)call->scratch->statuses;
@@ -56,9 +55,11 @@ RW_INLINE void rw_begin_call(struct rw_call *call, const struct rw_handler *hand
 /* Handles are looked into only after MPI has accepted them, so a bad one fails as it would have. */
 RW_INLINE void rw_end_call(struct rw_call *call, const struct rw_handler *handler)
 {
-    bool succeeded = call->result == 0;
-    if (RW_RARELY(succeeded && handler->comm && !call->comm))
-        rw_use_comm(call, handler, rw_adopt_comm(rw_handle(call->args[handler->comm])));
+    bool succeeded = !RW_RARELY(call->result);
+    if (RW_RARELY(succeeded && handler->comm && !call->comm)) {
+        rw_adopt_comm(rw_handle(call->args[handler->comm]));
+        rw_use_comm(call, handler);
+    }
     if (RW_RARELY(!call->comm && (handler->comm || handler->window)))
         succeeded = false;
 
@@ -67,7 +68,6 @@ RW_INLINE void rw_end_call(struct rw_call *call, const struct rw_handler *handle
     else if (handler->after && (succeeded || handler->sees_failures))
         handler->after(call);
     rw_call_emit_bare(call);
-    rw_comm_release(call->comm);
     __atomic_store_n(&call->thread->slot->start, 0, __ATOMIC_RELEASE);
     if (RW_RARELY(call->timing.start + call->timing.duration > call->thread->sample_at))
         rw_pinning_sample(call->thread);

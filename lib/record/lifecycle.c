@@ -10,6 +10,7 @@
 #include "trace/job.h"
 
 #include <errno.h>
+#include <pthread.h>
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct rw_identity identity;
@@ -87,7 +88,7 @@ static void settle_in(const void *session)
     if (session || rw_mpi.Query_thread(&level) || level == rw_mpi.abi.thread_multiple)
         rw_expect_threads();
     if (!session)
-        rw_comm_release(rw_adopt_comm(rw_mpi.abi.comm_world.value));
+        rw_adopt_comm(rw_mpi.abi.comm_world.value);
 }
 
 bool rw_start(const void *session)
@@ -102,7 +103,7 @@ bool rw_start(const void *session)
                 rw_warn("not recording, and the program runs on: %s", error.message);
         }
     } else if (phase() != RW_OFF) {
-        pthread_mutex_t *held = rw_lock_writer();
+        struct rw_lock *held = rw_lock_writer();
         if (phase() == RW_FINISHED && rw_writer_reopen(&rw_recorder.writer))
             rw_write_failed();
         else if (phase() == RW_FINISHED)
@@ -159,7 +160,7 @@ void rw_before_abort(struct rw_call *call)
 
 void rw_after_pcontrol(struct rw_call *call)
 {
-    pthread_mutex_t *held = rw_lock_writer();
+    struct rw_lock *held = rw_lock_writer();
     if (rw_recorder.paused && call->timing.start > paused_at)
         rw_recorder.writer.store.header->progress.paused_ticks += call->timing.start - paused_at;
     paused_at = call->timing.start + call->timing.duration;

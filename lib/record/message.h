@@ -52,13 +52,13 @@ RW_INLINE uint64_t rw_emit(struct rw_origin origin, struct rw_message message,
         .duration = timing.duration,
         .own_time = timing.own_time,
     };
-    pthread_mutex_t *held = rw_lock_writer();
+    struct rw_lock *held = rw_lock_writer();
     if (message.role == RW_ROLE_POST)
         rw_recorder.posts++;
     uint64_t posts = rw_recorder.posts + 1;
     if (message.role == RW_ROLE_RECEIVE && message.extra)
         record.extra = posts - message.extra + 1;
-    if (rw_is_recording() && rw_writer_add(&rw_recorder.writer, &record))
+    if (!RW_RARELY(!rw_is_recording()) && RW_RARELY(rw_writer_add(&rw_recorder.writer, &record)))
         rw_write_failed();
     rw_unlock(held);
     return posts;

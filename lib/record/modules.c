@@ -98,7 +98,7 @@ static enum rw_owner owner_of(const struct search *module)
 static uint32_t number_module(const char *path, char *build_id, bool is_script)
 {
     uint64_t hash = rw_hash_bytes(rw_hash_bytes(0, path, strlen(path)), build_id, strlen(build_id));
-    pthread_mutex_t *tables = rw_lock_tables();
+    struct rw_lock *tables = rw_lock_tables();
     uint32_t number = (uint32_t)rw_map_get(&numbers, hash);
     if (!number && numbers.count + 1 < RW_STACK_MODULE &&
         rw_map_put(&numbers, hash, numbers.count + 1)) {

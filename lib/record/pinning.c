@@ -170,7 +170,7 @@ void rw_pinning_sample(struct rw_thread *thread)
     uint64_t now = rw_ticks();
     unsigned cpu = (unsigned)sched_getcpu();
     thread->sample_at = now + sample_ticks;
-    pthread_mutex_t *tables = rw_lock_tables();
+    struct rw_lock *tables = rw_lock_tables();
     bool due = now > update_at;
     if (due)
         update_at = started_at + (now - started_at) * UPDATE_BACKOFF;

@@ -100,7 +100,7 @@ RW_INLINE void rw_after_mprobe(struct rw_call *call)
     struct rw_message message = rw_message(RW_ROLE_POST, call->peer, call->tag, 0, 0);
     rw_call_report(call, message);
     rw_word handle = rw_handle_at(rw_pointer_arg(call, call->function.arity - 1U), 0);
-    pthread_mutex_t *tables = rw_lock_tables();
+    struct rw_lock *tables = rw_lock_tables();
     struct rw_request *matched = rw_request_add(handle | RW_MATCHED_KEY);
     if (matched)
         *matched = (struct rw_request){matched->serial, matched->older, matched->shares_key,
@@ -114,7 +114,7 @@ RW_INLINE void rw_before_mrecv(struct rw_call *call)
     if (!handle)
         return;
     rw_word key = rw_handle_at(handle, 0) | RW_MATCHED_KEY;
-    pthread_mutex_t *tables = rw_lock_tables();
+    struct rw_lock *tables = rw_lock_tables();
     struct rw_request *matched = rw_request_find(key, RW_NEWEST);
     if (matched) {
         call->peer = matched->message.peer;
@@ -143,7 +143,7 @@ RW_INLINE void rw_after_start(struct rw_call *call)
     rw_call_emit_bare(call);
     int count = call->function.shape == RW_STARTALL ? rw_int_arg(call, 1) : 1;
     for (int i = 0; i < count; i++) {
-        pthread_mutex_t *tables = rw_lock_tables();
+        struct rw_lock *tables = rw_lock_tables();
         struct rw_request *request =
             rw_request_find(rw_handle_at(rw_last_arg(call), (size_t)i), RW_NEWEST);
         if (request && request->persistent) {

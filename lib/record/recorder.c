@@ -6,14 +6,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* The locks are held for nanoseconds, so a thread should spin for them before it sleeps. */
-struct rw_recorder rw_recorder = {.tables_mutex = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
-                                  .writer_mutex = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
+struct rw_recorder rw_recorder;
 
 void rw_expect_threads(void)
 {
-    __atomic_store_n(&rw_recorder.lock_tables, true, __ATOMIC_SEQ_CST);
-    __atomic_store_n(&rw_recorder.lock_writer, true, __ATOMIC_SEQ_CST);
+    rw_lock_from_now_on(&rw_recorder.tables_lock);
+    rw_lock_from_now_on(&rw_recorder.writer_lock);
 }
 
 /* Writing to a closed pipe or an over-long file raises a signal that would end the program. */
@@ -57,7 +55,7 @@ void rw_write_failed(void)
 
 void rw_stop(const char *cause)
 {
-    pthread_mutex_t *held = rw_lock_writer();
+    struct rw_lock *held = rw_lock_writer();
     if (rw_is_recording())
         stop_locked("", cause);
     rw_unlock(held);

@@ -2,10 +2,8 @@
 #ifndef RW_RECORD_RECORDER_H
 #define RW_RECORD_RECORDER_H
 
-#include "base/speed.h"
+#include "record/lock.h"
 #include "trace/writer.h"
-
-#include <pthread.h>
 
 enum rw_phase {
     RW_IDLE, /* before MPI starts */
@@ -17,12 +15,9 @@ enum rw_phase {
 struct rw_recorder {
     enum rw_phase phase;
     bool paused;
-    /* A lock costs a tenth of a call, so each is skipped while only one thread can need it.
-     * These never go back to false. */
-    bool lock_tables, lock_writer;
     int32_t rank;
     uint64_t posts; /* receives posted so far; under the writer's lock */
-    pthread_mutex_t tables_mutex, writer_mutex;
+    struct rw_lock tables_lock, writer_lock;
     struct rw_writer writer;
 };
 
@@ -33,30 +28,16 @@ RW_INLINE bool rw_is_recording(void)
     return __atomic_load_n(&rw_recorder.phase, __ATOMIC_ACQUIRE) == RW_RECORDING;
 }
 
-RW_INLINE pthread_mutex_t *rw_lock_if(const bool *needed, pthread_mutex_t *mutex)
-{
-    if (!RW_RARELY(__atomic_load_n(needed, __ATOMIC_RELAXED)))
-        return NULL;
-    pthread_mutex_lock(mutex);
-    return mutex;
-}
-
-/* Guards the tables of communicators, requests, modules and threads. Take it before the writer's.
+/* Guards the tables of communicators, requests and modules. Take it before the writer's.
  */
-RW_INLINE pthread_mutex_t *rw_lock_tables(void)
+RW_INLINE struct rw_lock *rw_lock_tables(void)
 {
-    return rw_lock_if(&rw_recorder.lock_tables, &rw_recorder.tables_mutex);
+    return rw_lock(&rw_recorder.tables_lock);
 }
 
-RW_INLINE pthread_mutex_t *rw_lock_writer(void)
+RW_INLINE struct rw_lock *rw_lock_writer(void)
 {
-    return rw_lock_if(&rw_recorder.lock_writer, &rw_recorder.writer_mutex);
-}
-
-RW_INLINE void rw_unlock(pthread_mutex_t *held)
-{
-    if (RW_RARELY(held))
-        pthread_mutex_unlock(held);
+    return rw_lock(&rw_recorder.writer_lock);
 }
 
 void rw_expect_threads(void);
@@ -64,7 +45,7 @@ void rw_expect_threads(void);
 /* Runs a writer call that uses `writer`, under the lock, and stops recording if it fails. */
 #define RW_WRITE(call)                                  \
     do {                                                \
-        pthread_mutex_t *held = rw_lock_writer();       \
+        struct rw_lock *held = rw_lock_writer();        \
         struct rw_writer *writer = &rw_recorder.writer; \
         if (rw_is_recording() && (call))                \
             rw_write_failed();                          \
@@ -72,9 +53,9 @@ void rw_expect_threads(void);
     } while (0)
 
 /* Says why, from errno, and stops recording. Needs the writer's lock. */
-RW_APART void rw_write_failed(void) __attribute__((cold));
+RW_SELDOM void rw_write_failed(void);
 /* Stops recording, since carrying on would give wrong numbers. */
-RW_APART void rw_stop(const char *cause) __attribute__((cold));
+RW_SELDOM void rw_stop(const char *cause);
 #define RW_NO_MEMORY "out of memory"
 
 /* One line on standard error. */

@@ -39,7 +39,7 @@ extern struct rw_request_table {
     size_t vacant;
 } rw_requests;
 
-RW_APART struct rw_request *rw_request_make_entry(rw_word key, struct rw_request *older);
+RW_SELDOM struct rw_request *rw_request_make_entry(rw_word key, struct rw_request *older);
 RW_APART void rw_request_drop_entry(rw_word key, struct rw_request *request);
 
 RW_INLINE struct rw_request *rw_request_newest(rw_word key)

@@ -15,16 +15,28 @@ enum { MOST_STACKS = 1 << 15 };
 
 enum { NOT_FIXED = 1 }; /* as a frame size */
 
+/* A thread remembers a place as one word, with the owner in bits that no offset reaches. */
+enum { OWNER_SHIFT = 45, OWNER_MASK = 7 };
+
 static struct rw_map stack_numbers;
 
-uint64_t rw_remember_caller(struct rw_thread *thread, const void *return_address)
+static RW_SELDOM uint64_t remember_caller(struct rw_thread *thread, const void *return_address)
 {
     int program_errno = errno;
     struct rw_place place = rw_locate(return_address);
-    uint64_t word = place.site | (uint64_t)place.owner << RW_OWNER_SHIFT;
+    uint64_t word = place.site | (uint64_t)place.owner << OWNER_SHIFT;
     rw_map_put(&thread->callers, (uintptr_t)return_address, word);
     errno = program_errno;
     return word;
+}
+
+struct rw_place rw_caller(struct rw_thread *thread, const void *return_address)
+{
+    uint64_t word = rw_map_get(&thread->callers, (uintptr_t)return_address);
+    if (RW_RARELY(!word))
+        word = remember_caller(thread, return_address);
+    return (struct rw_place){word & ~((uint64_t)OWNER_MASK << OWNER_SHIFT),
+                             (enum rw_owner)(word >> OWNER_SHIFT & OWNER_MASK)};
 }
 
 /* Returns whether more layers might have given more frames. */
@@ -46,7 +58,7 @@ static bool collect_frames(struct rw_thread *thread, const void *return_address,
 static uint64_t number_stack(struct rw_stack *stack)
 {
     uint64_t hash = rw_hash_bytes(0, stack->sites, stack->depth * sizeof *stack->sites);
-    pthread_mutex_t *tables = rw_lock_tables();
+    struct rw_lock *tables = rw_lock_tables();
     stack->id = (uint32_t)rw_map_get(&stack_numbers, hash);
     if (!stack->id && stack_numbers.count < MOST_STACKS &&
         rw_map_put(&stack_numbers, hash, stack_numbers.count + 1)) {
@@ -75,7 +87,7 @@ static RW_APART uint64_t unwind(struct rw_thread *thread, const void *return_add
     return site;
 }
 
-static RW_APART uint64_t measure_frame(struct rw_thread *thread, const void *return_address)
+static RW_SELDOM uint64_t measure_frame(struct rw_thread *thread, const void *return_address)
 {
     int program_errno = errno;
     size_t size = rw_caller(thread, return_address).owner == RW_OWNER_MPI4PY
@@ -88,20 +100,25 @@ static RW_APART uint64_t measure_frame(struct rw_thread *thread, const void *ret
 
 /* Unwinding costs more than all the rest of a call. A binding's frames mostly have fixed sizes,
  * so once those are known the user's return address can be read straight off the stack. */
-uint64_t rw_unwind_to_site(struct rw_thread *thread, const void *return_address, const void *frame)
+uint64_t rw_find_call_site(struct rw_thread *thread, const void *return_address, const void *frame)
 {
     const void *address = return_address;
     for (int layer = 0; rw_stack_depth == 1 && layer < USUAL_LAYERS; layer++) {
         uint64_t size = rw_map_get(&thread->frame_sizes, (uintptr_t)address);
-        if (RW_RARELY(!size))
+        if (!size) {
+            struct rw_place place = rw_caller(thread, address);
+            if (place.owner == RW_OWNER_PROGRAM) {
+                *rw_recent_caller(thread, address) = (struct rw_recent_caller){address, place.site};
+                return place.site;
+            }
             size = measure_frame(thread, address);
+        }
         if (size == NOT_FIXED)
             break;
         frame = (const char *)frame + size;
         address = ((const void *const *)frame)[-1];
-        struct rw_place place = rw_caller(thread, address);
-        if (place.owner == RW_OWNER_PROGRAM)
-            return place.site;
+        if (rw_recent_caller(thread, address)->address == address)
+            return rw_recent_caller(thread, address)->site;
     }
     return unwind(thread, return_address);
 }

@@ -2,6 +2,7 @@
 
 #include "record/recorder.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 _Thread_local struct rw_thread *rw_this_thread;
@@ -14,8 +15,10 @@ static bool has_departure;
 static void leave(void *state)
 {
     struct rw_thread *thread = state;
-    if (rw_is_recording())
+    if (rw_is_recording()) {
         __atomic_store_n(&thread->slot->start, 0, __ATOMIC_RELAXED);
+        rw_comm_release(thread->recent_comm.comm);
+    }
     pthread_mutex_lock(&mutex);
     taken.items[thread->number] = false;
     pthread_mutex_unlock(&mutex);

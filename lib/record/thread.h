@@ -2,19 +2,24 @@
 #ifndef RW_RECORD_THREAD_H
 #define RW_RECORD_THREAD_H
 
-#include "base/map.h"
-#include "base/speed.h"
-#include "trace/format.h"
+#include "record/comms.h"
+
+enum { RW_RECENT_CALLERS = 256 };
 
 struct rw_thread {
     const void *frame;    /* of the recorded call that it is in, or NULL. Never dereferenced */
     uint64_t inner_ticks; /* spent in calls from callbacks within that call */
     uint64_t sample_at;   /* when to look at its CPU again */
     struct rw_slot *slot;
+    struct rw_recent_comm recent_comm;
     struct rw_map callers;     /* return addresses seen before */
     struct rw_map frame_sizes; /* of those that are in a binding */
     uint16_t number;           /* reused once the thread ends */
     struct rw_slot spare;      /* for a thread beyond the header's slots */
+    struct rw_recent_caller {
+        const void *address;
+        uint64_t site;
+    } recent_callers[RW_RECENT_CALLERS]; /* those that are the whole of their site */
 };
 
 extern _Thread_local struct rw_thread *rw_this_thread __attribute__((tls_model("initial-exec")));

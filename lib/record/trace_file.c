@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <linux/magic.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -90,7 +91,7 @@ void rw_trace_file_keep_written(void)
     if (running || rw_recorder.writer.store.mapped)
         return;
     running = true;
-    __atomic_store_n(&rw_recorder.lock_writer, true, __ATOMIC_SEQ_CST);
+    rw_lock_from_now_on(&rw_recorder.writer_lock);
     /* The program's signals must go to its own threads. */
     sigset_t all, before;
     sigfillset(&all);
@@ -109,8 +110,8 @@ void rw_trace_file_keep_written(void)
  * interrupted the recorder, so this never waits for the lock. */
 __attribute__((destructor)) static void write_at_exit(void)
 {
-    if (rw_is_recording() && pthread_mutex_trylock(&rw_recorder.writer_mutex) == 0) {
+    if (rw_is_recording() && rw_try_lock(&rw_recorder.writer_lock)) {
         rw_store_sync(&rw_recorder.writer.store);
-        pthread_mutex_unlock(&rw_recorder.writer_mutex);
+        rw_unlock(&rw_recorder.writer_lock);
     }
 }

@@ -4,6 +4,7 @@
 #include "record/symbols.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #define UNW_LOCAL_ONLY
 #include <libunwind.h>
 

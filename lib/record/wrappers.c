@@ -14,7 +14,7 @@
     __attribute__((visibility("default"))) int symbol(RW_LIST(arity, PARAMETER))                 \
     {                                                                                            \
         struct rw_thread *thread = rw_this_thread;                                               \
-        if (((form)&RW_FREQUENT) && rw_is_recording() && thread && !thread->frame)               \
+        if (((form)&RW_FREQUENT) && !RW_RARELY(!rw_is_recording() || !thread || thread->frame))  \
             return rw_record_call(thread, entry, (struct rw_function){NULL, arity, shape, form}, \
                                   ARGS(arity), FRAME, __builtin_return_address(0));              \
         return rw_intercept(entry, ARGS(arity), FRAME, __builtin_return_address(0));             \

@@ -33,6 +33,7 @@ static void encode_totals(const struct rw_open_block *open, struct rw_buffer *to
  * bytes each time round, which deflate finds. */
 static void encode_order(const struct rw_open_block *open, struct rw_buffer *order)
 {
+    const struct rw_event *events = open->events;
     uint32_t count = open->progress->event_count;
     struct {
         uint64_t bytes, extra;
@@ -41,7 +42,7 @@ static void encode_order(const struct rw_open_block *open, struct rw_buffer *ord
     uint8_t *at = rw_buffer_room(order, (size_t)count * 3 * RW_MAX_VARINT);
     order->failed |= !last;
     if (!order->failed) {
-        for (const struct rw_event *event = open->events; event < open->events + count; event++) {
+        for (const struct rw_event *event = events; event < events + count; event++) {
             uint64_t bytes = event->bytes - last[event->row].bytes;
             uint64_t tag = (uint64_t)(event->tag - last[event->row].tag);
             uint64_t extra = event->extra - last[event->row].extra;
@@ -64,30 +65,42 @@ static void encode_order(const struct rw_open_block *open, struct rw_buffer *ord
     free(last);
 }
 
+static uint64_t scale(uint64_t ticks, uint64_t fraction)
+{
+    return (uint64_t)((__uint128_t)ticks * fraction >> 64);
+}
+
 /* Instants are rounded, not intervals, so that errors never add up along the timeline. */
 static void encode_times(const struct rw_open_block *open, struct rw_buffer *times,
                          struct rw_buffer *long_times)
 {
+    const struct rw_event *events = open->events;
+    const struct rw_row *rows = open->rows;
     uint32_t count = open->progress->event_count;
     uint64_t origin = open->identity->start_ticks;
-    double units_per_tick = open->progress->ns_per_tick / RW_EVENT_NANOSECONDS;
+    /* A fraction of 64 bits, as no clock that is used ticks less than once a unit. */
+    uint64_t units_per_tick =
+        (uint64_t)(RW_MIN(open->progress->ns_per_tick / RW_EVENT_NANOSECONDS, 0.999) * 0x1p64);
     uint8_t *at = rw_buffer_room(times, count);
     if (!at)
         return;
     uint64_t last_end = 0;
-    for (const struct rw_event *event = open->events; event < open->events + count; event++) {
-        if (!open->rows[event->row].key.is_call)
+    for (const struct rw_event *event = events; event < events + count; event++) {
+        if (!rows[event->row].key.is_call)
             continue;
-        int64_t ticks = (int64_t)(event->start - origin);
-        uint64_t start = (uint64_t)(int64_t)((double)ticks * units_per_tick);
-        uint64_t end =
-            (uint64_t)(int64_t)((double)(ticks + (int64_t)event->duration) * units_per_tick);
+        uint64_t ticks = event->start > origin ? event->start - origin : 0;
+        uint64_t start = scale(ticks, units_per_tick),
+                 end = scale(ticks + event->duration, units_per_tick);
         uint64_t gap = start - last_end, duration = end - start;
-        if (gap >= RW_LONG_TIME)
+        if (RW_RARELY(gap >= RW_LONG_TIME)) {
             rw_put_signed(long_times, (int64_t)gap);
-        if (duration >= RW_LONG_TIME)
+            gap = RW_LONG_TIME;
+        }
+        if (RW_RARELY(duration >= RW_LONG_TIME)) {
             rw_put_number(long_times, duration);
-        *at++ = (uint8_t)(RW_MIN(gap, RW_LONG_TIME) << 4 | RW_MIN(duration, RW_LONG_TIME));
+            duration = RW_LONG_TIME;
+        }
+        *at++ = (uint8_t)(gap << 4 | duration);
         last_end = end;
     }
     times->count = (size_t)(at - times->items);

@@ -84,9 +84,9 @@ RW_INLINE int rw_writer_add(struct rw_writer *writer, const struct rw_record *re
         row->received += record->extra;
     if (key->is_call) {
         row->time += record->own_time;
-        progress->last_ticks = RW_MAX(progress->last_ticks, record->start + record->duration);
+        progress->last_ticks = record->start + record->duration;
     }
-    if (writer->totals_only)
+    if (RW_RARELY(writer->totals_only))
         return 0;
     bool is_poll = key->role == RW_ROLE_POLL;
     if (!is_poll)
