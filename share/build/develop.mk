@@ -37,7 +37,11 @@ check-mpis: all tsan $(BUILD)/examples/ring
 
 # Each is a module in tests/bench.
 BENCHMARKS = $(basename $(notdir $(wildcard tests/bench/bench_*.py)))
-bench: all $(BUILD)/examples/ring
+STENCIL_MAKER = $(BUILD)/tests/bench/make_stencil
+$(STENCIL_MAKER): $(call objects,tests/bench/make_stencil.c tests/support/made_trace.c) $(ARCHIVE)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBS) -o $@
+bench: all $(BUILD)/examples/ring $(STENCIL_MAKER)
 	@cd tests && for name in $(BENCHMARKS); do \
 		RANKWISE_BUILD=$(abspath $(BUILD)) $(PYTHON) -B -m bench.$$name || exit; done
 

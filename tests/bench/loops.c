@@ -135,8 +135,8 @@ static const struct loop {
     double (*run)(void);
     int is_timed; /* returns its calls an iteration, and nanoseconds a call are printed */
 } loops[] = {
-    {"self", to_itself, 1},     {"threads", two_threads, 1}, {"test", failed_test, 1},
-    {"iprobe", failed_iprobe, 1}, {"ping-pong", ping_pong, 1}, {"allreduce", allreduce, 1},
+    {"self", to_itself, 1},        {"threads", two_threads, 1}, {"test", failed_test, 1},
+    {"iprobe", failed_iprobe, 1},  {"ping-pong", ping_pong, 1}, {"allreduce", allreduce, 1},
     {"memory", peak_kilobytes, 0}, /* kB */
     {"stall", longest_stall, 0},   /* microseconds of CPU time */
 };
@@ -148,7 +148,9 @@ int main(int argc, char **argv)
             continue;
         int level;
         iterations = strtol(argv[2], NULL, 10);
-        MPI_Init_thread(&argc, &argv, loops[i].run == two_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
+        MPI_Init_thread(&argc, &argv,
+                        loops[i].run == two_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
+                        &level);
         MPI_Comm_rank(MPI_COMM_WORLD, &rank);
         MPI_Barrier(MPI_COMM_WORLD);
         double start = seconds(CLOCK_MONOTONIC), result = loops[i].run();

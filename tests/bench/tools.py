@@ -15,8 +15,6 @@ from support.process import run
 
 HERE = Path(__file__).parent
 MPI = KNOWN["openmpi"]
-# Ranks spin and have a core each, as in production.
-ENV = MPI.env | {"OMPI_MCA_mpi_yield_when_idle": "0"}
 TOOLS = {
     "bare": [],
     "rankwise": ["env", f"LD_PRELOAD={LIBRARY}", "RANKWISE_DIR=trace"],
@@ -43,10 +41,12 @@ def workspace():
     return tempfile.TemporaryDirectory(prefix="rankwise-bench-")
 
 
-def launch(tool, command, folder, ranks=1, binding="core"):
+def launch(tool, command, folder, ranks=1, binding="core", yields=False):
     """Without ranks the program starts by itself, with no launcher to add to its time."""
     launcher = [MPI.mpirun[0], "--oversubscribe", "--bind-to", binding, "-n", ranks] if ranks else []
-    env = ENV if ranks else ENV | {"OMPI_MCA_ess_singleton_isolated": "1"}
+    env = MPI.env | {"OMPI_MCA_mpi_yield_when_idle": int(yields)}
+    if not ranks:
+        env["OMPI_MCA_ess_singleton_isolated"] = 1
     start = time.perf_counter()
     done = run([*launcher, *TOOLS[tool], *command], env=env, cwd=folder, timeout=None)
     return Outcome(done.stdout, time.perf_counter() - start)

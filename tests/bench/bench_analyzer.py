@@ -1,0 +1,92 @@
+"""How `rankwise report` scales with ranks and events, and beside a reader of EZTrace's traces."""
+
+import os
+import resource
+import statistics
+import subprocess
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from support import BUILD, RANKWISE
+from support.process import run
+
+from .tools import launch, program, require, workspace
+
+ROUNDS = 5
+OPEN_FILES = 64
+
+
+class Usage(NamedTuple):
+    seconds: float
+    cores: float
+    megabytes: float
+
+
+def limit_open_files():
+    resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES, OPEN_FILES))
+
+
+def use(command):
+    """GNU time gives the peak, since a child of Python would start with Python's own."""
+    start = time.perf_counter()
+    done = subprocess.run(
+        ["/usr/bin/time", "-f", "%U %S %M", *command],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        check=True,
+        preexec_fn=limit_open_files,
+    )
+    seconds = time.perf_counter() - start
+    user, system, kilobytes = map(float, done.stderr.split()[-3:])
+    return Usage(seconds, (user + system) / seconds, kilobytes / 1000)
+
+
+def in_turns(*commands):
+    os.sync()
+    runs = [[use(command) for command in commands] for _ in range(ROUNDS)]
+    return [Usage(*map(statistics.median, zip(*usages))) for usages in zip(*runs)]
+
+
+def show(name, usage):
+    print(f"{name:44} {usage.seconds:8.3f} {usage.cores:6.1f} {usage.megabytes:8.1f}", flush=True)
+
+
+def scale(what, small, large, also_json=False):
+    with workspace() as first, workspace() as second:
+        for folder, shape in ((first, small), (second, large)):
+            run([BUILD / "tests/bench/make_stencil", folder, *shape], timeout=None)
+        usages = in_turns([RANKWISE, "report", first], [RANKWISE, "report", second])
+        for (x, y, z, steps), usage in zip((small, large), usages):
+            show(f"{x * y * z:,} ranks, {14 * steps:,} calls each", usage)
+        if also_json:
+            show("The same as JSON", use([RANKWISE, "report", second, "--format", "json"]))
+    before, after = usages
+    print(
+        f"Ten times the {what}: {after.seconds / before.seconds:.1f} times the time,"
+        f" {after.megabytes / before.megabytes:.2f} times the memory"
+    )
+
+
+def against_otf2():
+    with workspace() as folder:
+        for tool in ("rankwise", "eztrace"):
+            launch(tool, [program("loops.c"), "ping-pong", 200_000], folder, ranks=2)
+        anchor = next(Path(folder).glob("*/*.otf2"))
+        ours, theirs = in_turns([RANKWISE, "report", Path(folder) / "trace"], ["otf2-print", anchor])
+    show("Ping-pong of 800,000 calls", ours)
+    show("otf2-print on EZTrace's trace of it", theirs)
+    print(f"The report is {theirs.seconds / ours.seconds:.0f} times as fast")
+
+
+def main():
+    require("eztrace", "otf2-print", "/usr/bin/time")
+    print(f"\nrankwise report, measured with at most {OPEN_FILES} open files; medians of {ROUNDS} runs")
+    print(f"{'':44} {'Seconds':>8} {'Cores':>6} {'Peak MB':>8}")
+    scale("ranks", (25, 20, 20, 20), (50, 50, 40, 20), also_json=True)
+    scale("events", (4, 4, 4, 10_000), (4, 4, 4, 100_000))
+    against_otf2()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,70 @@
+"""What recording costs a job besides time a call: memory, stalls, start-up, size and wall time."""
+
+import statistics
+from pathlib import Path
+
+from support import REPO, report
+
+from .tools import in_turns, launch, medians, program, require, size_of, workspace
+
+LAMMPS = ["lmp", "-in", REPO / "tests/support/inputs/long_box.lammps", "-log", "none"]
+PAIR = ["bare", "rankwise"]
+
+
+def result(outcome):
+    return outcome.result
+
+
+def memory(loops):
+    added = []
+    for calls in (10**6, 10**8):
+        found = medians(PAIR, 1, result, [loops, "memory", calls // 3], ranks=0)
+        added.append((found["rankwise"] - found["bare"]) / 1000)
+    print(f"Added peak memory: {added[0]:.1f} MB after 10^6 calls, {added[1]:.1f} MB after 10^8")
+
+
+def stall(loops):
+    found = medians(PAIR, 7, result, [loops, "stall", 100_000], ranks=0)
+    print(f"Longest stall: {found['rankwise']:.0f} us of CPU time (bare {found['bare']:.0f} us)")
+
+
+def start_up(loops):
+    found = medians([*PAIR, "eztrace"], 21, lambda outcome: outcome.seconds, [loops, "self", 1], ranks=0)
+    ours, theirs = (1000 * (found[tool] - found["bare"]) for tool in ("rankwise", "eztrace"))
+    print(f"Added start-up and shut-down: {ours:.1f} ms (EZTrace {theirs:.1f} ms)")
+
+
+def trace_size():
+    sizes = {}
+    for tool in ("rankwise", "eztrace"):
+        with workspace() as folder:
+            launch(tool, [*LAMMPS, "-var", "steps", 2000], folder, ranks=4, binding="none", yields=True)
+            sizes[tool] = size_of(folder)
+            if tool == "rankwise":
+                functions = report(Path(folder) / "trace")["functions"]
+                calls = sum(function["calls"] for function in functions.values())
+    ours, theirs = sizes["rankwise"] / calls, sizes["eztrace"] / calls
+    print(f"LAMMPS trace of {calls} calls: {ours:.2f} bytes a call (EZTrace {theirs:.1f})")
+
+
+def wall_time():
+    command = [*LAMMPS, "-var", "steps", 300]
+    found = in_turns(PAIR, 11, lambda outcome: outcome.seconds, command, ranks=2)
+    ratios = [ours / bare for bare, ours in zip(found["bare"], found["rankwise"])]
+    low, middle, high = (100 * (ratio - 1) for ratio in statistics.quantiles(ratios))
+    print(f"LAMMPS wall time, a rank a core: {middle:+.1f}% (quartiles {low:+.1f}% and {high:+.1f}%)")
+
+
+def main():
+    require("eztrace", "lmp")
+    loops = program("loops.c")
+    print("\nFootprint, measured")
+    memory(loops)
+    stall(loops)
+    start_up(loops)
+    trace_size()
+    wall_time()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,47 @@
+/* Writes the trace of a periodic 3D stencil with an all-to-all and a reduction in each step.
+ *
+ *   make_stencil FOLDER X Y Z STEPS */
+#include "support/made_trace.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { RANKS_PER_NODE = 50, FACE_BYTES = 8192 };
+
+static void write_rank(const char *folder, int rank, const int extents[3], long steps)
+{
+    char host[32], cpus[16];
+    snprintf(host, sizeof host, "node%d", rank / RANKS_PER_NODE);
+    snprintf(cpus, sizeof cpus, "%d", rank % RANKS_PER_NODE);
+    struct made_trace trace;
+    made_open(&trace, (struct made_options){folder, rank, extents[0] * extents[1] * extents[2],
+                                            host, cpus, .buffered = true});
+    for (long step = 0; step < steps; step++) {
+        for (int axis = 0, stride = 1; axis < 3; stride *= extents[axis++]) {
+            int own = rank / stride % extents[axis];
+            for (int way = -1; way <= 1; way += 2) {
+                int peer = rank + ((own + way + extents[axis]) % extents[axis] - own) * stride;
+                uint64_t jitter = rw_hash_word(step, peer) % 8000;
+                made_send(&trace, peer, FACE_BYTES + step % 7);
+                made_call(&trace, RW_MPI_Recv, 11, RW_ROLE_RECEIVE, peer, FACE_BYTES + step % 7, 0,
+                          jitter);
+            }
+        }
+        made_alltoall(&trace, 8);
+        made_call(&trace, RW_MPI_Allreduce, 30, RW_ROLE_COLLECTIVE, RW_PEER_NONE, 8, 8, 3000);
+        trace.now += 100000;
+    }
+    made_finish(&trace);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 6)
+        return 2;
+    int extents[3];
+    for (int axis = 0; axis < 3; axis++)
+        extents[axis] = (int)strtol(argv[2 + axis], NULL, 10);
+    for (int rank = 0; rank < extents[0] * extents[1] * extents[2]; rank++)
+        write_rank(argv[1], rank, extents, strtol(argv[5], NULL, 10));
+    return 0;
+}
