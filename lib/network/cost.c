@@ -143,6 +143,7 @@ struct rw_cost rw_cost_of(const struct rw_traffic *traffic, const struct rw_mach
     }
     for (int32_t rank = 0; rank < traffic->ranks; rank++)
         most_messages = RW_MAX(most_messages, tally.rank_messages[rank]);
+    cost.most_messages = most_messages;
     cost.hop_bytes = all_load / 2;
     cost.max_link_bytes = (most_load + 1) / 2;
     cost.link_seconds = slowest / 2 / machine->bandwidth;
@@ -175,6 +176,7 @@ void rw_cost_add(struct rw_cost *sum, const struct rw_cost *more, uint64_t times
     sum->off_node_messages += times * more->off_node_messages;
     sum->hop_bytes += times * more->hop_bytes;
     sum->max_link_bytes += times * more->max_link_bytes;
+    sum->most_messages += times * more->most_messages;
     sum->seconds += (double)times * more->seconds;
     sum->link_seconds += (double)times * more->link_seconds;
 }

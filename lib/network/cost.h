@@ -13,8 +13,9 @@ struct rw_cost {
     /* Modelled: `link_seconds`, plus one latency for each message that the busiest rank sends off
      * its node. Copies within a node are not counted. */
     double seconds;
-    double link_seconds;  /* the most that any link needs for its bytes */
-    int32_t slowest_link; /* that link; it means nothing if no byte leaves a node */
+    double link_seconds;    /* the most that any link needs for its bytes */
+    uint64_t most_messages; /* that one rank sends off its node */
+    int32_t slowest_link;   /* that link; it means nothing if no byte leaves a node */
 };
 
 /* Traffic to or from a rank with no known node counts in `bytes` and `messages` only. */

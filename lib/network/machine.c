@@ -1,5 +1,6 @@
 #include "network/machine.h"
 
+#include "network/inside.h"
 #include "network/node.h"
 #include "network/positions.h"
 #include "network/slurm.h"
@@ -181,6 +182,7 @@ static int make(struct rw_machine *machine, const struct rw_profile *profile, in
     const char *file = rw_intern_text(&machine->strings, options.machine);
     machine->bandwidth_file = options.bandwidth != typed->bandwidth ? file : NULL;
     machine->latency_file = options.latency != typed->latency ? file : NULL;
+    rw_find_domains(machine, profile, *ranks);
     machine->policy = rw_recognise_policy(machine->node_of, *ranks, machine->nodes);
     return 0;
 }
@@ -204,6 +206,7 @@ void rw_machine_free(struct rw_machine *machine)
     free(machine->positions);
     free(machine->capacities);
     free(machine->hosts);
+    free(machine->domains);
     if (machine->node_topology)
         hwloc_topology_destroy(machine->node_topology);
     rw_network_free(&machine->network);

@@ -29,6 +29,12 @@ struct rw_speed {
     bool given;
 };
 
+/* The cache, NUMA node and package that a rank's CPUs lie within, counted from 1 on its node, or 0
+ * where they span several. */
+struct rw_domains {
+    uint16_t number[RW_SAME_NODE];
+};
+
 struct rw_machine {
     int32_t nodes;
     double bandwidth; /* bytes a second, each way on each link */
@@ -49,6 +55,7 @@ struct rw_machine {
 
     double hop_latency, overhead; /* seconds, for each router on the way and each message sent */
     struct rw_speed inside[RW_INSIDE_LEVELS];
+    struct rw_domains *domains; /* for each rank under `node_of`; NULL if no hardware is known */
     bool taper_given;
     const char *bandwidth_file, *latency_file; /* the machine file that gave each, or NULL */
     struct rw_intern strings;

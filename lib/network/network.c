@@ -34,17 +34,19 @@ struct rw_network rw_one_switch(int32_t nodes)
         .nodes = nodes, .links = 2 * nodes, .longest_route = 2, .injection = 1};
 }
 
-/* How many there are, or -1. */
+/* How many there are, or -1. "4^3" stands for "4x4x4". */
 static int read_numbers(const char *text, int32_t numbers[RW_MOST_DIMENSIONS])
 {
     char *copy = rw_format("%s", text), *rest = copy;
     int count = 0;
-    for (const char *word; count >= 0 && (word = strsep(&rest, "xX,"));) {
-        long number;
+    for (char *word; count >= 0 && (word = strsep(&rest, "xX,"));) {
+        long number = 0, times = 0;
         struct rw_error ignored;
-        if (count == RW_MOST_DIMENSIONS || rw_parse_count(word, 1, RW_MAX_RANKS, &number, &ignored))
+        const char *base = strsep(&word, "^");
+        if (rw_parse_count(base, 1, RW_MAX_RANKS, &number, &ignored) ||
+            rw_parse_count(word ? word : "1", 1, RW_MOST_DIMENSIONS - count, &times, &ignored))
             count = -1;
-        else
+        while (count >= 0 && times--)
             numbers[count++] = (int32_t)number;
     }
     free(copy);

@@ -1,5 +1,7 @@
 #include "profile/merge.h"
 
+#include "profile/collective_calls.h"
+#include "profile/message_times.h"
 #include "profile/rank_facts.h"
 
 #include <stdlib.h>
@@ -192,6 +194,8 @@ void rw_merge_trace(struct rw_merger *merger, const struct rw_trace *trace, rw_f
     number_communicators(&numbering);
     uint32_t *sites = count_rows(&numbering, rank);
     add_last_calls(&numbering);
+    rw_take_collective_calls(merger, trace, sites, numbering.peer_groups);
+    rw_take_message_times(profile, trace);
 
     RW_EACH (flow, flows) {
         flow->site = sites[flow->site];
@@ -215,5 +219,6 @@ void rw_merger_free(struct rw_merger *merger)
     rw_intern_free(&merger->hosts);
     rw_intern_free(&merger->binaries);
     rw_intern_free(&merger->sites);
+    rw_intern_free(&merger->collectives);
     rw_intern_free(&merger->communicators);
 }

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+const char *const rw_operation_names[] = {"bcast",     "reduce",    "scatter", "gather",
+                                          "allreduce", "allgather", "alltoall"};
+
 void rw_totals_add(struct rw_totals *sum, const struct rw_totals *more)
 {
     sum->calls += more->calls;
@@ -26,6 +29,8 @@ void rw_profile_free(struct rw_profile *profile)
     free(profile->last_calls.items);
     free(profile->communicators.items);
     rw_traffic_free(&profile->traffic);
+    free(profile->collectives.items);
+    free(profile->offset_nanoseconds);
     free(profile->sites.items);
     free(profile->frames.items);
     free(profile->binaries.items);

@@ -88,6 +88,33 @@ struct rw_communicator {
     struct rw_cart cart;
 };
 
+/* The collectives that have a choice of algorithms. */
+enum rw_operation {
+    RW_OP_BCAST,
+    RW_OP_REDUCE,
+    RW_OP_SCATTER,
+    RW_OP_GATHER,
+    RW_OP_ALLREDUCE,
+    RW_OP_ALLGATHER,
+    RW_OP_ALLTOALL,
+    RW_OPERATIONS
+};
+
+extern const char *const rw_operation_names[RW_OPERATIONS];
+
+/* The calls of one collective, with one group and root, and sizes within a factor
+ * of two. The counts are sums over the members. */
+struct rw_collective_calls {
+    enum rw_operation operation;
+    uint16_t function;
+    uint8_t size_class;
+    uint32_t frame; /* of the first call site that was seen */
+    uint32_t group;
+    int32_t root; /* an index in the group */
+    uint64_t calls, nanoseconds;
+    uint64_t bytes; /* of a broadcast's or reduction's message, and otherwise of one block */
+};
+
 struct rw_variable {
     const char *name, *value;
 };
@@ -109,6 +136,10 @@ struct rw_profile {
     RW_ARRAY(struct rw_communicator) communicators;
 
     struct rw_traffic traffic;
+    RW_ARRAY(struct rw_collective_calls) collectives;
+    /* Measured time in sending, receiving and waiting for flows that are not modelled, by their
+     * (destination - source) mod ranks. NULL if the source has no times. */
+    uint64_t *offset_nanoseconds;
     struct rw_totals functions[RW_FUNCTION_COUNT];
     /* Point-to-point and one-sided messages, and ranks' parts in collectives, by bit length. */
     struct {

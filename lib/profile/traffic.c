@@ -112,6 +112,22 @@ void rw_traffic_part_free(struct rw_traffic *part)
     free(part->spreads.items);
 }
 
+void rw_traffic_append(struct rw_traffic *part, const struct rw_traffic *more, uint64_t times)
+{
+    RW_EACH (flow, &more->flows) {
+        struct rw_flow *copy = RW_PUSH(&part->flows);
+        *copy = *flow;
+        copy->bytes *= times;
+        copy->messages *= times;
+    }
+    RW_EACH (spread, &more->spreads) {
+        struct rw_spread *copy = RW_PUSH(&part->spreads);
+        *copy = *spread;
+        copy->bytes *= times;
+        copy->messages *= times;
+    }
+}
+
 struct rw_traffic rw_traffic_select(const struct rw_traffic *whole, unsigned classes)
 {
     struct rw_traffic part = rw_traffic_part(whole);

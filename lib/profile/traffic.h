@@ -48,6 +48,8 @@ void rw_traffic_free(struct rw_traffic *traffic);
  * Release it with rw_traffic_part_free. */
 struct rw_traffic rw_traffic_part(const struct rw_traffic *whole);
 void rw_traffic_part_free(struct rw_traffic *part);
+/* Adds the flows and spreads of another part of the same traffic, so many times over. */
+void rw_traffic_append(struct rw_traffic *part, const struct rw_traffic *more, uint64_t times);
 /* The part in the classes whose bits are set. */
 struct rw_traffic rw_traffic_select(const struct rw_traffic *whole, unsigned classes);
 
