@@ -40,10 +40,11 @@ objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 COMMAND = $(BUILD)/bin/rankwise
 RECORDER = $(BUILD)/lib/librankwise.so
 AGENT = $(BUILD)/libexec/rankwise/agent
+PROBE = $(BUILD)/share/rankwise/probe.c
 ARCHIVE = $(BUILD)/objects/librankwise-analyzer.a
 
 .PHONY: all install uninstall clean distclean
-all: $(COMMAND) $(RECORDER) $(AGENT)
+all: $(COMMAND) $(RECORDER) $(AGENT) $(PROBE)
 
 $(BUILD)/objects/%.o: %.c config.mk
 	@mkdir -p $(@D)
@@ -73,17 +74,23 @@ $(AGENT): $(call objects,$(AGENT_SOURCES))
 	@mkdir -p $(@D)
 	$(LINK) $^ -o $@
 
+# `rankwise calibrate` compiles it with the user's MPI.
+$(PROBE): share/calibrate/probe.c
+	install -D -m 644 $< $@
+
 -include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)
 
 install: all
 	install -D -m 755 $(COMMAND) "$(DESTDIR)$(prefix)/bin/rankwise"
 	install -D -m 755 $(RECORDER) "$(DESTDIR)$(prefix)/lib/librankwise.so"
 	install -D -m 755 $(AGENT) "$(DESTDIR)$(prefix)/libexec/rankwise/agent"
+	install -D -m 644 $(PROBE) "$(DESTDIR)$(prefix)/share/rankwise/probe.c"
 	install -D -m 644 -t "$(DESTDIR)$(prefix)/share/doc/rankwise" COPYING share/doc/*.md
 
 uninstall:
 	rm -f "$(DESTDIR)$(prefix)/bin/rankwise" "$(DESTDIR)$(prefix)/lib/librankwise.so"
-	rm -rf "$(DESTDIR)$(prefix)/libexec/rankwise" "$(DESTDIR)$(prefix)/share/doc/rankwise"
+	rm -rf "$(DESTDIR)$(prefix)/libexec/rankwise" "$(DESTDIR)$(prefix)/share/rankwise" \
+		"$(DESTDIR)$(prefix)/share/doc/rankwise"
 
 clean:
 	rm -rf $(BUILD)

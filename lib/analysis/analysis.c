@@ -47,6 +47,32 @@ static void sum_up_traffic(struct rw_analysis *analysis)
                     run->first >= 0 ? (uint64_t)run->count * spread->bytes : 0;
 }
 
+/* What the assumed collective algorithms send counts as one more phase. */
+static void cost_phases(struct rw_analysis *analysis)
+{
+    const struct rw_traffic *traffic = &analysis->profile->traffic;
+    const struct rw_machine *machine = analysis->machine;
+    analysis->patterns = rw_find_patterns(analysis->profile, machine, RW_SAMPLE_IF_CHEAP);
+    analysis->inside = rw_inside_cost_of(traffic, machine);
+    analysis->bound = rw_lower_bound(traffic, machine);
+    RW_EACH (pattern, &analysis->patterns.list)
+        analysis->bound.seconds = RW_MAX(analysis->bound.seconds, pattern->bound.seconds);
+    struct rw_traffic assumed = rw_traffic_part(traffic);
+    RW_EACH (flow, &traffic->flows)
+        if (flow->modelled)
+            *RW_PUSH(&assumed.flows) = *flow;
+    RW_EACH (spread, &traffic->spreads)
+        if (spread->modelled)
+            *RW_PUSH(&assumed.spreads) = *spread;
+    double seconds = rw_cost_of(&assumed, machine, machine->node_of).seconds;
+    rw_traffic_part_free(&assumed);
+    RW_EACH (phase, &analysis->patterns.phases)
+        seconds += phase->cost.seconds;
+    analysis->simultaneous_seconds = analysis->total.seconds;
+    /* Empty messages are in no phase. */
+    analysis->total.seconds = RW_MAX(seconds, analysis->total.seconds);
+}
+
 static void judge_placement(struct rw_analysis *analysis)
 {
     const struct rw_machine *machine = analysis->machine;
@@ -110,7 +136,8 @@ void rw_analyse(struct rw_analysis *analysis, const struct rw_profile *profile,
     *analysis = (struct rw_analysis){profile, machine, .remap_command = remap_command};
     sum_up_time(analysis);
     sum_up_traffic(analysis);
-    analysis->patterns = rw_find_patterns(profile, machine);
+    cost_phases(analysis);
+    analysis->collectives = rw_cost_collectives(profile, machine);
     judge_placement(analysis);
     rank_by_time(analysis);
 }
@@ -122,6 +149,7 @@ void rw_analysis_free(struct rw_analysis *analysis)
         free(finding->fix);
     }
     free(analysis->findings.items);
-    free(analysis->patterns.items);
+    rw_patterns_free(&analysis->patterns);
+    free(analysis->collectives.items);
     free(analysis->sites_by_time);
 }

@@ -2,6 +2,7 @@
 #ifndef RW_ANALYSIS_ANALYSIS_H
 #define RW_ANALYSIS_ANALYSIS_H
 
+#include "analysis/collectives.h"
 #include "analysis/patterns.h"
 #include "mapping/mapper.h"
 
@@ -18,9 +19,14 @@ struct rw_analysis {
     double run_seconds;   /* of the longest rank; measured */
     double mpi_share;     /* of all ranks' time; measured */
     int32_t busiest_rank; /* the one with the largest share, or -1 if there is none */
+    /* The total's seconds are summed over the phases. The others are as if all was sent at once. */
     struct rw_cost total, by_class[RW_CLASS_COUNT];
+    double simultaneous_seconds;
+    struct rw_bound bound;
+    struct rw_inside_cost inside;
     uint64_t modelled_bytes; /* the part of the total that an assumed algorithm gives */
-    rw_pattern_list patterns;
+    struct rw_patterns patterns;
+    rw_collective_use_list collectives;
     bool searched; /* the whole mapper ran, and not only a comparison with the plain policies */
     RW_ARRAY(struct rw_finding) findings;
     uint32_t *sites_by_time;

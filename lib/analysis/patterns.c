@@ -1,20 +1,32 @@
 #include "analysis/patterns.h"
 
+#include "analysis/claim.h"
+
 #include <stdlib.h>
 
-const char *const rw_pattern_names[] = {"stride", "alltoall", "irregular"};
+const char *const rw_pattern_names[] = {"stride",    "alltoall", "halo",     "transpose",
+                                        "butterfly", "hub",      "irregular"};
 
-/* A stride has at least half the ranks sending, and this fraction of the exact flows' bytes. */
-enum { LEAST_SHARE_DIVISOR = 100, SMALLEST_ALLTOALL = 4, ALLTOALL_UNEVENNESS = 4 };
-
-struct offset {
-    uint64_t bytes;
-    int32_t senders, last_sender; /* the latter counted from 1 */
-    size_t part;                  /* counted from 1, or 0 if it is no stride */
+/* Bytes and messages, as measured time is shared out by. */
+struct weights {
+    double *of_offset, *of_site; /* over all flows, and over all spreads */
 };
+
+struct costing {
+    const struct rw_machine *machine;
+    struct rw_pattern_search search;
+    struct weights weights;
+};
+
+static int32_t offset_of(const struct rw_flow *flow, int32_t ranks)
+{
+    return (flow->destination - flow->source + ranks) % ranks;
+}
 
 static uint32_t main_site(const struct rw_profile *profile, const struct rw_traffic *part)
 {
+    if (profile->sites.count < 2)
+        return 0;
     uint64_t *bytes = rw_allocate(profile->sites.count, sizeof *bytes);
     RW_EACH (flow, &part->flows)
         bytes[flow->site] += flow->bytes + 1;
@@ -27,119 +39,191 @@ static uint32_t main_site(const struct rw_profile *profile, const struct rw_traf
     return best;
 }
 
-struct search {
-    const struct rw_profile *profile;
-    const struct rw_machine *machine;
-    rw_pattern_list found;
-};
-
-/* Frees the part. */
-static void add(struct search *search, struct rw_pattern pattern, struct rw_traffic *part)
+static struct weights weigh(const struct rw_pattern_search *search)
 {
-    pattern.site = main_site(search->profile, part);
-    pattern.cost = rw_cost_of(part, search->machine, search->machine->node_of);
-    if (pattern.cost.bytes)
-        *RW_PUSH(&search->found) = pattern;
-    rw_traffic_part_free(part);
+    const struct rw_profile *profile = search->profile;
+    struct weights weights = {rw_allocate((size_t)profile->rank_count, sizeof(double)),
+                              rw_allocate(profile->sites.count, sizeof(double))};
+    RW_EACH (flow, &search->flows)
+        weights.of_offset[offset_of(flow, profile->rank_count)] +=
+            (double)(flow->bytes + flow->messages);
+    for (size_t site = 0; site < profile->sites.count; site++)
+        weights.of_site[site] = (double)profile->sites.items[site].totals.sent + 1;
+    return weights;
 }
 
-/* The rows of a grid run the same all-to-all side by side, so groups of one size are one pattern.
- */
-static void find_collective_alltoalls(struct search *search)
+static double measured_seconds(const struct costing *costing, const struct rw_pattern *pattern,
+                               const struct rw_traffic *part)
 {
-    const struct rw_traffic *traffic = &search->profile->traffic;
-    struct rw_intern sizes = {0};
-    RW_ARRAY(struct rw_traffic) parts = {0};
-    RW_EACH (spread, &traffic->spreads) {
-        int32_t size = traffic->groups.items[spread->group].size;
-        if (spread->modelled || size < 2)
-            continue;
-        size_t number = rw_intern(&sizes, &size, sizeof size);
-        if (number >= parts.count)
-            *RW_PUSH(&parts) = rw_traffic_part(traffic);
-        *RW_PUSH(&parts.items[number].spreads) = *spread;
+    const struct rw_profile *profile = costing->search.profile;
+    if (!profile->offset_nanoseconds)
+        return -1;
+    double nanoseconds = 0;
+    RW_EACH (flow, &part->flows) {
+        int32_t offset = offset_of(flow, profile->rank_count);
+        nanoseconds += (double)profile->offset_nanoseconds[offset] *
+                       (double)(flow->bytes + flow->messages) / costing->weights.of_offset[offset];
     }
-    RW_EACH (part, &parts) {
-        int32_t size = traffic->groups.items[part->spreads.items[0].group].size;
-        add(search, (struct rw_pattern){RW_PATTERN_ALLTOALL, .group_size = size}, part);
-    }
-    free(parts.items);
-    rw_intern_free(&sizes);
+    RW_EACH (spread, &part->spreads)
+        nanoseconds += (double)profile->sites.items[spread->site].totals.nanoseconds *
+                       (double)spread->bytes * part->groups.items[spread->group].size /
+                       costing->weights.of_site[spread->site];
+    return nanoseconds / 1e9 /
+           RW_MIN((double)pattern->groups * pattern->group_size, profile->rank_count);
 }
 
-static int32_t offset_of(const struct rw_flow *flow, int32_t ranks)
+/* The steps are all of one pattern, and sorted by phase. */
+static void cost_pattern(const struct costing *costing, const struct rw_step *first,
+                         const struct rw_step *end)
 {
-    return (flow->destination - flow->source + ranks) % ranks;
-}
-
-static bool is_common(const struct offset *offset, int32_t ranks)
-{
-    return 2 * offset->senders >= ranks;
-}
-
-static bool is_alltoall(const struct offset *offsets, int32_t ranks)
-{
-    uint64_t least = UINT64_MAX, most = 0;
-    for (int32_t stride = 1; stride < ranks; stride++) {
-        least = offsets[stride].senders == ranks ? RW_MIN(least, offsets[stride].bytes) : 0;
-        most = RW_MAX(most, offsets[stride].bytes);
-    }
-    return ranks >= SMALLEST_ALLTOALL && least && most / ALLTOALL_UNEVENNESS <= least;
-}
-
-static void find_in_flows(struct search *search)
-{
-    const struct rw_traffic *traffic = &search->profile->traffic;
-    int32_t ranks = traffic->ranks;
-    struct offset *offsets = rw_allocate((size_t)ranks, sizeof *offsets);
-    uint64_t total = 0;
-    RW_EACH (flow, &traffic->flows) {
-        struct offset *offset = &offsets[offset_of(flow, ranks)];
-        if (flow->modelled || offset == offsets)
-            continue;
-        offset->senders += offset->last_sender != flow->source + 1;
-        offset->last_sender = flow->source + 1;
-        offset->bytes += flow->bytes;
-        total += flow->bytes;
-    }
-
-    bool alltoall = is_alltoall(offsets, ranks);
-    struct rw_traffic parts[LEAST_SHARE_DIVISOR + 1] = {rw_traffic_part(traffic)};
-    size_t count = 1;
-    for (int32_t stride = 1; stride < ranks && !alltoall && count < RW_LENGTH(parts); stride++) {
-        if (is_common(&offsets[stride], ranks) &&
-            offsets[stride].bytes > total / LEAST_SHARE_DIVISOR) {
-            offsets[stride].part = count;
-            parts[count++] = rw_traffic_part(traffic);
+    const struct rw_machine *machine = costing->machine;
+    const struct rw_profile *profile = costing->search.profile;
+    struct rw_pattern *pattern = &costing->search.patterns.items[first->pattern];
+    struct rw_traffic whole = rw_traffic_part(&profile->traffic), phase = whole;
+    for (const struct rw_step *step = first; step < end; step++)
+        rw_traffic_append(&whole, &step->traffic, 1);
+    pattern->cost = rw_cost_of(&whole, machine, machine->node_of);
+    pattern->phase = first->phase;
+    pattern->phases = first->phase == end[-1].phase;
+    if (!pattern->phases)
+        pattern->cost.seconds = 0;
+    for (const struct rw_step *step = first; first->phase != end[-1].phase && step < end; step++) {
+        rw_traffic_append(&phase, &step->traffic, 1);
+        if (step + 1 == end || step[1].phase != step->phase) {
+            pattern->cost.seconds += rw_cost_of(&phase, machine, machine->node_of).seconds;
+            pattern->phases++;
+            phase.flows.count = 0;
         }
     }
-    RW_EACH (flow, &traffic->flows)
-        if (!flow->modelled && flow->source != flow->destination)
-            *RW_PUSH(&parts[offsets[offset_of(flow, ranks)].part].flows) = *flow;
-    for (int32_t stride = 1; stride < ranks; stride++)
-        if (offsets[stride].part)
-            add(search, (struct rw_pattern){RW_PATTERN_STRIDE, .stride = stride},
-                &parts[offsets[stride].part]);
-    add(search,
-        alltoall ? (struct rw_pattern){RW_PATTERN_ALLTOALL, .group_size = ranks}
-                 : (struct rw_pattern){.kind = RW_PATTERN_IRREGULAR},
-        &parts[0]);
-    free(offsets);
+    pattern->site = main_site(profile, &whole);
+    pattern->measured_seconds = measured_seconds(costing, pattern, &whole);
+    pattern->bound = rw_lower_bound(&whole, machine);
+    if (pattern->kind == RW_PATTERN_HALO && pattern->group_size == profile->rank_count)
+        rw_bound_halo(&pattern->bound, pattern, machine);
+    rw_traffic_part_free(&whole);
+    rw_traffic_part_free(&phase);
 }
 
-static int by_bytes(const void *left, const void *right)
+static uint64_t bytes_in(const struct rw_traffic *part)
 {
-    const struct rw_pattern *a = left, *b = right;
-    int order = RW_ORDER(b->cost.bytes, a->cost.bytes);
-    order = order ? order : RW_ORDER(a->stride, b->stride);
-    return order ? order : RW_ORDER(a->group_size, b->group_size);
+    uint64_t bytes = 0;
+    RW_EACH (flow, &part->flows)
+        bytes += flow->bytes;
+    RW_EACH (spread, &part->spreads)
+        bytes += spread->bytes * (uint64_t)part->groups.items[spread->group].size;
+    return bytes;
 }
 
-rw_pattern_list rw_find_patterns(const struct rw_profile *profile, const struct rw_machine *machine)
+struct ranked {
+    uint64_t bytes;
+    size_t number;
+};
+
+static int most_bytes_first(const void *left, const void *right)
 {
-    struct search search = {profile, .machine = machine};
-    find_collective_alltoalls(&search);
-    find_in_flows(&search);
-    RW_SORT(&search.found, by_bytes);
-    return search.found;
+    const struct ranked *a = left, *b = right;
+    return a->bytes != b->bytes ? RW_ORDER(b->bytes, a->bytes) : RW_ORDER(a->number, b->number);
+}
+
+/* Renumbers the steps' phases, or else their patterns, from the one with most bytes on. Returns
+ * the old numbers in their new order, for the caller to free. */
+static struct ranked *rank_by_bytes(struct rw_pattern_search *search, bool phases, size_t count)
+{
+    struct ranked *ranked = rw_allocate(count, sizeof *ranked);
+    size_t *renumbered = rw_allocate(count, sizeof *renumbered);
+    for (size_t number = 0; number < count; number++)
+        ranked[number].number = number;
+    RW_EACH (step, &search->steps)
+        ranked[phases ? step->phase : step->pattern].bytes += bytes_in(&step->traffic);
+    qsort(ranked, count, sizeof *ranked, most_bytes_first);
+    for (size_t place = 0; place < count; place++)
+        renumbered[ranked[place].number] = place;
+    RW_EACH (step, &search->steps) {
+        size_t *number = phases ? &step->phase : &step->pattern;
+        *number = renumbered[*number];
+    }
+    free(renumbered);
+    return ranked;
+}
+
+static int by_pattern_and_phase(const void *left, const void *right)
+{
+    const struct rw_step *a = left, *b = right;
+    return a->pattern != b->pattern ? RW_ORDER(a->pattern, b->pattern)
+                                    : RW_ORDER(a->phase, b->phase);
+}
+
+/* Drops the steps and patterns that have no bytes, and orders the rest. */
+static void put_in_order(struct rw_pattern_search *search)
+{
+    free(rank_by_bytes(search, true, search->steps.count));
+    struct ranked *ranked = rank_by_bytes(search, false, search->patterns.count);
+    struct rw_pattern *before =
+        rw_duplicate(search->patterns.items, search->patterns.count, sizeof *before);
+    size_t patterns = 0, steps = 0;
+    for (; patterns < search->patterns.count && ranked[patterns].bytes; patterns++)
+        search->patterns.items[patterns] = before[ranked[patterns].number];
+    search->patterns.count = patterns;
+    RW_EACH (step, &search->steps) {
+        if (bytes_in(&step->traffic))
+            search->steps.items[steps++] = *step;
+        else
+            rw_traffic_part_free(&step->traffic);
+    }
+    search->steps.count = steps;
+    RW_SORT(&search->steps, by_pattern_and_phase);
+    free(before);
+    free(ranked);
+}
+
+static void gather_phases(struct rw_patterns *found, const struct costing *costing)
+{
+    const struct rw_traffic *traffic = &costing->search.profile->traffic;
+    RW_EACH (step, &costing->search.steps) {
+        while (found->phases.count <= step->phase)
+            *RW_PUSH(&found->phases) =
+                (struct rw_phase){rw_traffic_part(traffic), .pattern = SIZE_MAX};
+        struct rw_phase *phase = &found->phases.items[step->phase];
+        phase->pattern = RW_MIN(phase->pattern, step->pattern);
+        rw_traffic_append(&phase->traffic, &step->traffic, 1);
+        rw_traffic_part_free(&step->traffic);
+    }
+    RW_EACH (phase, &found->phases)
+        phase->cost = rw_cost_of(&phase->traffic, costing->machine, costing->machine->node_of);
+}
+
+struct rw_patterns rw_find_patterns(const struct rw_profile *profile,
+                                    const struct rw_machine *machine, enum rw_sampling sampling)
+{
+    struct costing costing = {machine, .search = {.profile = profile}};
+    struct rw_pattern_search *search = &costing.search;
+    rw_claim_traffic(search);
+    RW_EACH (step, &search->steps)
+        step->site = main_site(profile, &step->traffic);
+    struct rw_patterns found = {.sampled_ranks = rw_join_phases(search, sampling)};
+    put_in_order(search);
+    costing.weights = weigh(search);
+    const struct rw_step *steps = search->steps.items;
+    for (size_t first = 0, end = 0; first < search->steps.count; first = end) {
+        while (end < search->steps.count && steps[end].pattern == steps[first].pattern)
+            end++;
+        cost_pattern(&costing, steps + first, steps + end);
+    }
+    gather_phases(&found, &costing);
+    found.list.items = search->patterns.items;
+    found.list.count = found.list.capacity = search->patterns.count;
+    free(costing.weights.of_offset);
+    free(costing.weights.of_site);
+    free(search->flows.items);
+    free(search->step_of);
+    free(search->steps.items);
+    return found;
+}
+
+void rw_patterns_free(struct rw_patterns *patterns)
+{
+    RW_EACH (phase, &patterns->phases)
+        rw_traffic_part_free(&phase->traffic);
+    free(patterns->phases.items);
+    free(patterns->list.items);
 }

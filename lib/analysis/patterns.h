@@ -1,25 +1,71 @@
-/* Finds the shapes in a job's traffic, and what each costs by itself. */
+/* Finds the shapes in a job's traffic, which of them are sent together, and what each costs. */
 #ifndef RW_ANALYSIS_PATTERNS_H
 #define RW_ANALYSIS_PATTERNS_H
 
+#include "network/bound.h"
 #include "network/cost.h"
 
-enum rw_pattern_kind { RW_PATTERN_STRIDE, RW_PATTERN_ALLTOALL, RW_PATTERN_IRREGULAR };
+enum rw_pattern_kind {
+    RW_PATTERN_STRIDE,
+    RW_PATTERN_ALLTOALL,
+    RW_PATTERN_HALO,
+    RW_PATTERN_TRANSPOSE,
+    RW_PATTERN_BUTTERFLY,
+    RW_PATTERN_HUB,
+    RW_PATTERN_IRREGULAR
+};
 
 extern const char *const rw_pattern_names[RW_PATTERN_IRREGULAR + 1];
 
+/* How groups that run a pattern side by side lie among the world's ranks. */
+enum rw_layout { RW_LAYOUT_OTHER, RW_LAYOUT_ROWS, RW_LAYOUT_COLUMNS };
+
+enum { RW_HALO_DIMENSIONS = 3 };
+
 struct rw_pattern {
     enum rw_pattern_kind kind;
-    int32_t stride;     /* rank i sends to (i + stride) mod ranks; from 1 to ranks - 1 */
-    int32_t group_size; /* of an all-to-all */
-    uint32_t site;      /* the one that sent most of it */
-    struct rw_cost cost;
+    /* It runs in this many groups of this size, and its ranks are numbered within them. */
+    int32_t groups, group_size;
+    enum rw_layout layout;
+    int32_t stride; /* rank i sends to (i + stride) mod group_size; from 1 to group_size - 1 */
+    bool open;      /* a stride or halo that nowhere wraps around */
+    int dimensions; /* of a halo or transpose */
+    int32_t extents[RW_HALO_DIMENSIONS]; /* the one whose ranks are adjacent comes first */
+    int32_t hub;                         /* the first of them, as a world rank */
+    /* Of a halo: the least that a rank sends to each neighbour along an axis, or 0 if one gets
+     * nothing, and whether every axis wraps around. */
+    uint64_t face_bytes;
+    bool closed_everywhere;
+
+    uint32_t site;        /* the one that sent most of it */
+    size_t phase, phases; /* the first that it is in, and how many */
+    struct rw_cost cost;  /* its seconds are summed over its phases */
+    struct rw_bound bound;
+    double measured_seconds; /* in MPI, the mean over its ranks; negative if there are no times */
 };
 
-typedef RW_ARRAY(struct rw_pattern) rw_pattern_list;
+/* Traffic that is in the network at the same time, over all its repetitions. */
+struct rw_phase {
+    struct rw_traffic traffic; /* a part of the profile's */
+    struct rw_cost cost;
+    size_t pattern; /* the largest that has a part in it */
+};
 
-/* Over the exact traffic only, most bytes first. The caller frees the items. */
-rw_pattern_list rw_find_patterns(const struct rw_profile *profile,
-                                 const struct rw_machine *machine);
+struct rw_patterns {
+    RW_ARRAY(struct rw_pattern) list; /* most bytes first */
+    RW_ARRAY(struct rw_phase) phases; /* likewise */
+    int sampled_ranks;                /* whose events told the phases apart; 0 if call sites did */
+};
+
+enum rw_sampling { RW_SAMPLE_IF_CHEAP, RW_SAMPLE_ALWAYS };
+
+/* Over the exact traffic only. */
+struct rw_patterns rw_find_patterns(const struct rw_profile *profile,
+                                    const struct rw_machine *machine, enum rw_sampling sampling);
+void rw_patterns_free(struct rw_patterns *patterns);
+
+/* Raises the bound of a halo over all the ranks to what the surface of a node's part must send. */
+void rw_bound_halo(struct rw_bound *bound, const struct rw_pattern *halo,
+                   const struct rw_machine *machine);
 
 #endif

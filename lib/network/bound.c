@@ -2,6 +2,8 @@
  * and so on. What is left over at each distance must cross links, at best spread evenly. */
 #include "network/bound.h"
 
+#include "base/sets.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -116,30 +118,25 @@ static void add_spreads(struct bounding *bounding, const struct rw_traffic *traf
     free(by_count);
 }
 
-static int32_t root_of(int32_t *parents, int32_t rank)
-{
-    while (parents[rank] != rank)
-        rank = parents[rank] = parents[parents[rank]];
-    return rank;
-}
-
 /* Joins ranks along the heaviest flows. Once a set outgrows a node, one of its flows must leave. */
 static uint64_t lightest_forced_cut(const struct bounding *bounding, pair_list *pairs)
 {
-    int32_t *parents = rw_allocate(2 * (size_t)bounding->ranks, sizeof *parents);
-    int32_t *joined = parents + bounding->ranks;
-    for (int32_t rank = 0; rank < bounding->ranks; rank++)
-        parents[rank] = rank;
+    int32_t *sets = rw_sets_make(bounding->ranks);
+    int32_t *joins =
+        rw_allocate((size_t)bounding->ranks, sizeof *joins); /* a set's size less one */
     RW_SORT(pairs, heaviest_first);
     uint64_t bytes = 0;
     for (size_t i = 0; !bytes && i < pairs->count; i++) {
-        int32_t a = root_of(parents, pairs->items[i].rank),
-                b = root_of(parents, pairs->items[i].partner);
-        parents[a] = b;
-        if (a != b && (joined[b] += joined[a] + 1) >= bounding->capacity)
-            bytes = pairs->items[i].bytes;
+        int32_t a = rw_set_of(sets, pairs->items[i].rank),
+                b = rw_set_of(sets, pairs->items[i].partner);
+        if (a == b)
+            continue;
+        int32_t both = joins[a] + joins[b] + 1;
+        joins[rw_sets_join(sets, a, b)] = both;
+        bytes = both >= bounding->capacity ? pairs->items[i].bytes : 0;
     }
-    free(parents);
+    free(sets);
+    free(joins);
     return bytes;
 }
 

@@ -114,10 +114,16 @@ static void arrive(struct rw_fabric *fabric, uint32_t number)
     uint32_t channel = fabric->senders->channels.items[packet->hop];
     struct link *link = &fabric->links[channel / RW_LANES];
     struct lane *lane = &link->lanes[channel % RW_LANES];
-    packet->time = fabric->now;
-    packet->next = 0;
-    *(lane->first ? &packet_at(fabric, lane->last)->next : &lane->first) = number;
-    lane->last = number;
+    if (packet->sender >= 0)
+        packet->time = fabric->now;
+    uint32_t *place = &lane->first;
+    if (lane->first && packet_at(fabric, lane->last)->time <= packet->time)
+        place = &packet_at(fabric, lane->last)->next;
+    while (*place && packet_at(fabric, *place)->time <= packet->time)
+        place = &packet_at(fabric, *place)->next;
+    if (!(packet->next = *place))
+        lane->last = number;
+    *place = number;
     serve(fabric, link);
 }
 

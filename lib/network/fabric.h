@@ -1,5 +1,6 @@
 /* The links of a simulation: virtual cut-through, with credits for a finite buffer behind each
- * lane of each link. A link serves the packet that has waited longest among those with room. */
+ * lane of each link. A link serves the oldest packet among the lanes with room, which keeps far
+ * senders from starving. */
 #ifndef RW_NETWORK_FABRIC_H
 #define RW_NETWORK_FABRIC_H
 

@@ -73,6 +73,7 @@ struct rw_schedule_cost rw_schedule_cost_of(const struct rw_schedule *schedule,
         struct rw_cost cost = rw_cost_of(&traffic, machine, machine->node_of);
         struct rw_inside_cost inside = rw_inside_cost_of(&traffic, machine);
         rw_cost_add(&sum.rounds, &cost, times);
+        sum.times += times;
         rw_inside_cost_add(&sum.inside, &inside, times);
         sum.seconds += (double)times *
                        fmax(network_seconds(&traffic, &cost, machine, piece_bytes), inside.seconds);

@@ -29,7 +29,8 @@ struct rw_schedule_cost {
     /* Modelled. A round takes a latency more than its slowest link or its busiest rank's overheads,
      * or as long as the copies within nodes if those are slower. */
     double seconds;
-    bool sampled; /* estimated from some of the rounds */
+    uint64_t times; /* that a round is run */
+    bool sampled;   /* estimated from some of the rounds */
 };
 
 /* Under the machine's own placement, with messages cut into pieces of this size unless it is 0.

@@ -13,7 +13,7 @@ struct rw_packet {
     uint32_t bytes;
     int32_t sender; /* until it has entered the network, and then -1 */
     uint32_t next;  /* in its queue, counted from 1 */
-    double time;    /* when it is, or was, ready for that hop */
+    double time;    /* when its rank offered it to the network */
 };
 
 struct rw_outgoing {

@@ -13,6 +13,8 @@ json_t *rw_report_json(const struct rw_analysis *analysis);
 
 /* Parts of the text report. The first prints nothing for a complete run. */
 void rw_print_incomplete(FILE *out, const struct rw_profile *profile);
+void rw_print_patterns(FILE *out, const struct rw_analysis *analysis);
+void rw_print_collectives(FILE *out, const struct rw_analysis *analysis);
 void rw_print_tables(FILE *out, const struct rw_analysis *analysis);
 
 #endif

@@ -1,4 +1,4 @@
-#include "output/json.h"
+#include "output/network_json.h"
 #include "output/report.h"
 
 #include <stdlib.h>
@@ -184,20 +184,6 @@ static json_t *communicators_json(const struct rw_profile *profile)
     return list;
 }
 
-static json_t *patterns_json(const struct rw_analysis *analysis)
-{
-    json_t *list = json_array();
-    RW_EACH (pattern, &analysis->patterns) {
-        json_t *object =
-            json_pack("{ss so* so* so}", "kind", rw_pattern_names[pattern->kind], "stride",
-                      pattern->stride ? json_integer(pattern->stride) : NULL, "group_size",
-                      pattern->group_size ? json_integer(pattern->group_size) : NULL, "site",
-                      rw_json_site(analysis->profile, pattern->site));
-        json_array_append_new(list, rw_json_join(object, rw_json_cost(&pattern->cost)));
-    }
-    return list;
-}
-
 static json_t *findings_json(const struct rw_analysis *analysis)
 {
     json_t *list = json_array();
@@ -218,15 +204,20 @@ json_t *rw_report_json(const struct rw_analysis *analysis)
     json_t *traffic = json_pack("{so so so}", "p2p", class_json(analysis, RW_P2P), "one_sided",
                                 class_json(analysis, RW_ONE_SIDED), "collective",
                                 class_json(analysis, RW_COLLECTIVE));
-    json_t *times = json_pack("{s[ssss] s[ssss]}", "measured", "job", "ranks", "functions", "sites",
-                              "modelled", "cost", "traffic", "patterns", "findings");
+    json_t *times = json_pack("{s[ssss] s[sssssss]}", "measured", "job", "ranks", "functions",
+                              "sites", "modelled", "cost", "traffic", "patterns", "findings",
+                              "phases", "collectives", "inside");
+    json_t *cost = rw_json_join(rw_json_cost(&analysis->total),
+                                rw_json_against_bound(machine, &analysis->total, &analysis->bound));
+    json_object_set_new(cost, "simultaneous_seconds", json_real(analysis->simultaneous_seconds));
     return json_pack(
-        "{sb so so so so so so so so so so so so so so}", "complete", profile->complete,
+        "{sb so so so so so so so so so so so so so so so so so}", "complete", profile->complete,
         "missing_ranks", missing_ranks_json(profile), "events_until_seconds",
         profile->events_until_ns ? rw_json_seconds(profile->events_until_ns) : json_null(), "times",
         times, "job", job_json(analysis), "machine", rw_json_machine(machine), "placement",
-        placement, "findings", findings_json(analysis), "cost", rw_json_cost(&analysis->total),
-        "traffic", traffic, "patterns", patterns_json(analysis), "functions",
-        functions_json(analysis), "sites", sites_json(analysis), "communicators",
+        placement, "findings", findings_json(analysis), "cost", cost, "traffic", traffic, "inside",
+        rw_json_inside(machine, &analysis->inside), "patterns", rw_patterns_json(analysis),
+        "phases", rw_phases_json(analysis), "collectives", rw_collectives_json(analysis),
+        "functions", functions_json(analysis), "sites", sites_json(analysis), "communicators",
         communicators_json(profile), "ranks", ranks_json(analysis));
 }

@@ -1,11 +1,9 @@
 /* The first screen of the text report: what happened, what it costs, and what to do. */
+#include "output/network_text.h"
 #include "output/report.h"
-#include "output/text.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { SHOWN_PATTERNS = 6 };
 
 static void print_heading(FILE *out, const struct rw_profile *profile)
 {
@@ -73,46 +71,25 @@ static void print_traffic(FILE *out, const struct rw_analysis *analysis)
         line = rw_text("%s (%s of the total is modelled, for collectives)", line.text,
                        rw_bytes_text(analysis->modelled_bytes).text);
     rw_print_wrapped(out, "Traffic       ", line.text);
+    line = rw_inside_text(analysis->machine, &analysis->inside);
+    if (*line.text)
+        rw_print_wrapped(out, "Inside nodes  ", line.text);
+}
+
+static void print_network_time(FILE *out, const struct rw_analysis *analysis)
+{
+    const struct rw_cost *total = &analysis->total;
+    size_t phases = analysis->patterns.phases.count;
+    struct rw_text line = rw_seconds_text(total->seconds);
+    if (analysis->bound.seconds > 0)
+        line = rw_text("%s the bound for any placement: %s",
+                       rw_ratio_text(total->seconds, analysis->bound.seconds).text, line.text);
+    if (phases > 1)
+        line = rw_text("%s in %zu phases", line.text, phases);
     if (analysis->machine->nodes > 1)
-        rw_print_wrapped(out, "Network time  ",
-                         rw_text("%s, modelled on %s", rw_seconds_text(total->seconds).text,
-                                 rw_machine_text(analysis->machine).text)
-                             .text);
-}
-
-static struct rw_text pattern_text(const struct rw_pattern *pattern, int32_t ranks)
-{
-    if (pattern->kind == RW_PATTERN_ALLTOALL)
-        return rw_text("all-to-all of %d", pattern->group_size);
-    if (pattern->kind != RW_PATTERN_STRIDE)
-        return rw_text("%s", rw_pattern_names[pattern->kind]);
-    return 2 * pattern->stride > ranks
-               ? rw_text("stride %d (%d)", pattern->stride, pattern->stride - ranks)
-               : rw_text("stride %d", pattern->stride);
-}
-
-static void print_patterns(FILE *out, const struct rw_analysis *analysis)
-{
-    static const char row[] = "%-22s %8s %9s %13s %10s  %s\n";
-    const struct rw_profile *profile = analysis->profile;
-    if (!analysis->patterns.count)
-        return;
-    fputc('\n', out);
-    fprintf(out, row, "Pattern", "Bytes", "Off node", "Busiest link", "Modelled", "Mostly from");
-    for (size_t i = 0; i < RW_MIN(analysis->patterns.count, SHOWN_PATTERNS); i++) {
-        const struct rw_pattern *pattern = &analysis->patterns.items[i];
-        const struct rw_cost *cost = &pattern->cost;
-        fprintf(out, row, pattern_text(pattern, profile->rank_count).text,
-                rw_bytes_text(cost->bytes).text,
-                rw_share_text((double)cost->off_node_bytes, (double)cost->bytes).text,
-                rw_bytes_text(cost->max_link_bytes).text, rw_seconds_text(cost->seconds).text,
-                rw_frame_text(
-                    profile,
-                    &profile->frames.items[profile->sites.items[pattern->site].first_frame], 32)
-                    .text);
-    }
-    if (analysis->patterns.count > SHOWN_PATTERNS)
-        fprintf(out, "and %zu smaller\n", analysis->patterns.count - SHOWN_PATTERNS);
+        rw_print_wrapped(
+            out, "Network time  ",
+            rw_text("%s, modelled on %s", line.text, rw_machine_text(analysis->machine).text).text);
 }
 
 static void print_advice(FILE *out, const struct rw_analysis *analysis)
@@ -145,7 +122,9 @@ void rw_print_report_text(FILE *out, const struct rw_analysis *analysis)
     print_time(out, analysis);
     print_placement(out, analysis);
     print_traffic(out, analysis);
-    print_patterns(out, analysis);
+    print_network_time(out, analysis);
+    rw_print_patterns(out, analysis);
     print_advice(out, analysis);
+    rw_print_collectives(out, analysis);
     rw_print_tables(out, analysis);
 }

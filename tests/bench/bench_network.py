@@ -1,0 +1,140 @@
+"""The network model beside SimGrid and beside real runs on the test cluster.
+
+Name any of simgrid, speed, study and cluster to run only those.
+"""
+
+import json
+import random
+import statistics
+import sys
+import time
+from pathlib import Path
+
+from support import RANKWISE, REPO, rankwise
+from support.cluster import hosts, on_cluster
+from support.compiler import build
+from support.network import PATTERNS, model
+from support.process import run
+
+from .tools import HERE, MPI, require, workspace
+
+MEGABYTE = 10**6
+# SimGrid's flow model with no TCP effects; its torus has no injection links.
+SIMGRID = ["smpi/simulate-computation:no", "network/model:CM02", "network/crosstraffic:0", "network/TCP-gamma:0"]
+LINKS = {"bandwidth": "1GB", "latency": "0s", "hop_latency": "10ns", "ties": "positive", "bytes": MEGABYTE}
+
+
+def timed(function, *arguments, **options):
+    start = time.perf_counter()
+    return function(*arguments, **options), time.perf_counter() - start
+
+
+def simgrid(folder, network, positions, pattern):
+    kind, shape = network.split(":")
+    if kind == "torus":
+        topology = f'topology="TORUS" topo_parameters="{shape.replace("x", ",")}"'
+    else:
+        k, n = shape.split(",")
+        levels = ";".join(",".join(row) for row in ([k] * int(n), ["1"] + [k] * (int(n) - 1), ["1"] * int(n)))
+        topology = f'topology="FAT_TREE" topo_parameters="{n};{levels}"'
+    Path(folder, "platform.xml").write_text(
+        '<?xml version="1.0"?><!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">\n'
+        f'<platform version="4.1"><cluster id="c" prefix="n" suffix="" radical="0-{len(positions) - 1}"'
+        ' speed="1Gf" bw="1GBps" lat="10ns" sharing_policy="SPLITDUPLEX" loopback_bw="100GBps"'
+        f' loopback_lat="0" {topology}/></platform>\n'
+    )
+    Path(folder, "hosts").write_text("".join(f"n{position}\n" for position in positions))
+    program = build(("smpicc", "-O2"), [HERE / "simgrid_strides.c"])
+    launch = ["smpirun", "-np", len(positions), "-platform", "platform.xml", "-hostfile", "hosts"]
+    done = run([*launch, *(f"--cfg={setting}" for setting in SIMGRID), program, MEGABYTE, pattern], cwd=folder, timeout=None)
+    return float(done.stdout.split()[-1])
+
+
+def ours(folder, network, positions, pattern, **options):
+    Path(folder, "positions").write_text("".join(f"h{rank} {at}\n" for rank, at in enumerate(positions)))
+    injection = "unlimited" if network.startswith("torus") else "1GB"
+    return model(network=network, positions=Path(folder, "positions"), pattern=pattern, injection=injection, **LINKS, **options)
+
+
+def against_simgrid():
+    print("\nMilliseconds for 1 MB messages on 1 GB/s links, ties one way")
+    print(f"{'Network':12} {'Placement':10} {'Pattern':10} {'SimGrid':>8} {'Modelled':>9} {'Simulated':>10}")
+    errors = {"modelled": [], "simulated": []}
+    for network in ("torus:4x4x4", "torus:8x8", "tree:4,3", "tree:8,2"):
+        for placement in ("in order", "shuffled"):
+            positions = list(range(64))
+            if placement == "shuffled":
+                random.Random(1).shuffle(positions)
+            for pattern in ("stride:1", "stride:11", "stride:32", "alltoall"):
+                with workspace() as folder:
+                    theirs = simgrid(folder, network, positions, pattern)
+                    # SimGrid shares each link among all flows at once, as fine interleaving does.
+                    found = ours(folder, network, positions, pattern, pieces="16KiB")
+                times = {"modelled": found["seconds"], "simulated": found["simulated_seconds"]}
+                print(f"{network:12} {placement:10} {pattern:10} {theirs * 1e3:8.2f} {times['modelled'] * 1e3:9.2f} {times['simulated'] * 1e3:10.2f}", flush=True)
+                for name, seconds in times.items():
+                    errors[name].append((abs(seconds / theirs - 1), f"{network} {placement} {pattern}"))
+    for name, found in errors.items():
+        median = statistics.median(error for error, _ in found)
+        print(f"{name}: off by {median:.1%} in the median of {len(found)} cases, and at worst {max(found)[0]:.1%} ({max(found)[1]})")
+
+
+def speed():
+    print("\nAll-to-all in 511 phases of 1 MB on torus:8x8x8; wall times are measured")
+    with workspace() as folder:
+        theirs, their_wall = timed(simgrid, folder, "torus:8x8x8", range(512), "phased")
+        print(f"SimGrid: {theirs:.3f} s simulated in {their_wall:.1f} s", flush=True)
+        for packet in ("256KiB", "64KiB", "32KiB"):
+            found, wall = timed(ours, folder, "torus:8x8x8", range(512), "alltoall", algorithm="pairwise", packet=packet)
+            print(f"{packet} packets: {found['simulated_seconds']:.3f} s simulated in {wall:.2f} s, {their_wall / wall:.0f} times as fast")
+    for per_node, halo in ((1, "32x32x32"), (8, "64x64x64")):
+        _, wall = timed(model, "--no-simulation", network="torus:32^3", ranks_per_node=per_node, pattern=f"halo:{halo}", bytes=MEGABYTE)
+        print(f"Link loads and bound of a {halo} stencil on 32,768 nodes: {wall:.2f} s")
+
+
+def study():
+    done, wall = timed(run, [REPO / "share/examples/study", "--format", "json"], env={"RANKWISE": RANKWISE}, timeout=None)
+    cases = json.loads(done.stdout)["cases"]
+    print(f"\nThe study: {len(cases)} cases in {wall:.0f} s. Simulated all-to-all on the cube over that on the tree")
+    print(f"{'':22} {'1 KiB':>7} {'16 KiB':>7} {'256 KiB':>7}")
+    rows = {}
+    for case in cases:
+        if case["pattern"] == "alltoall" and case["placement"] == "block":
+            ties = case["ties"] if case["network"].startswith("torus") else None
+            rows.setdefault((case["network"], ties), []).append(case["simulated_seconds"])
+    for (network, ties), seconds in rows.items():
+        if ties:
+            tree = rows[network.replace("torus", "tree").replace("^", ","), None]
+            print(f"{network:12} {ties:9}", *(f"{cube / other:7.2f}" for cube, other in zip(seconds, tree)))
+
+
+def cluster():
+    print("\nSeconds for 16 ranks on 4 nodes at 200 Mbit/s, predicted from a trace after calibration")
+    block = [rank // 4 for rank in range(16)]
+    placements = {"block": block, "round-robin": [rank % 4 for rank in range(16)], "shuffled": random.Random(1).sample(block, 16)}
+    program, mpirun = MPI.compile(PATTERNS), (MPI.mpirun[0], "--bind-to", "none")
+    with workspace() as folder:
+        print(on_cluster([RANKWISE, "calibrate", *mpirun, "-H", hosts(4, 4), "-n", 16], cwd=folder).stdout, end="")
+        print(f"{'Pattern':10} {'Placement':12} {'Measured':>9} {'Predicted':>10} {'Error':>6}")
+        for pattern, size, repeats in (("stride:1", 1 << 20, 12), ("halo:4x4", 1 << 19, 6), ("alltoall", 1 << 17, 5)):
+            for name, nodes in placements.items():
+                Path(folder, "hosts").write_text("".join(f"node{node}\n" for node in nodes))
+                trace = Path(folder, f"{pattern[:4]}-{name}")
+                launch = (*mpirun, "--hostfile", "hosts", "--mca", "rmaps", "seq", "-x", "PATTERNS_TIMED=1", "-n", 16)
+                done = on_cluster([RANKWISE, "run", "-o", trace, *launch, program, size, repeats, pattern], cwd=folder)
+                measured = float(done.stdout.split()[-1])
+                found = json.loads(rankwise("report", trace, "--machine", "rankwise.machine", "--format", "json", cwd=folder).stdout)
+                # The trace also has the round that made the connections.
+                predicted = found["cost"]["seconds"] * repeats / (repeats + 1)
+                print(f"{pattern:10} {name:12} {measured:9.3f} {predicted:10.3f} {predicted / measured - 1:+6.0%}", flush=True)
+
+
+def main():
+    require("smpicc", "smpirun")
+    parts = {"simgrid": against_simgrid, "speed": speed, "study": study, "cluster": cluster}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
+
+
+if __name__ == "__main__":
+    main()
