@@ -217,7 +217,7 @@ static void replay(const struct rw_network *mesh, const struct rw_optical_schedu
 START_TEST(optical_schedules_deliver_every_block_without_a_clash)
 {
     seed_random(_i);
-    char name[32];
+    char name[64];
     snprintf(name, sizeof name, "optical-mesh:%dx%d", 1 + (int)random_below(7),
              1 + (int)random_below(7));
     struct rw_machine machine;
