@@ -1,13 +1,53 @@
+#include "launch_files.h"
+#include "remap_hosts.h"
 #include "source.h"
 
+#include "base/units.h"
+#include "mapping/saved_plan.h"
 #include "output/file.h"
 #include "output/remap.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
 #define FORMATS "text|json"
-static void (*const printers[])(FILE *, const struct rw_advice *) = {rw_print_remap_text,
-                                                                     rw_print_remap_json};
+static void (*const printers[])(FILE *, const struct rw_remapping *) = {rw_print_remap_text,
+                                                                        rw_print_remap_json};
+
+#define EFFORTS "normal|quick|high"
+static const enum rw_effort efforts[] = {RW_LONG_SEARCH, RW_FULL_SEARCH, RW_LONGEST_SEARCH};
+
+static const double usual_least_gain = 0.01;
+enum { MOST_CORES_A_RANK = 8192 };
+
+struct typed {
+    const char *path, *format, *launcher, *hosts, *effort, *cores_per_rank, *least_gain,
+        *whole_nodes;
+    struct rw_machine_options machine;
+};
+
+static int read_advice_options(const struct typed *typed, struct rw_advice_options *options,
+                               struct rw_error *error)
+{
+    int effort = rw_choose("effort", typed->effort, EFFORTS, error);
+    long cores = 0;
+    if (effort < 0)
+        return -1;
+    if (typed->cores_per_rank &&
+        rw_parse_count(typed->cores_per_rank, 1, MOST_CORES_A_RANK, &cores, error))
+        return RW_FAIL(error, "--cores-per-rank: %s", error->message);
+    *options = (struct rw_advice_options){
+        efforts[effort], typed->whole_nodes, usual_least_gain, {.cores_per_rank = (int32_t)cores}};
+    if (!typed->least_gain)
+        return 0;
+    char *end;
+    options->least_gain = strtod(typed->least_gain, &end) / 100;
+    if (end == typed->least_gain || (*end && strcmp(end, "%") != 0) ||
+        !(options->least_gain >= 0 && options->least_gain <= 1))
+        return RW_FAIL(error, "--least-gain: '%s' is not a percentage", typed->least_gain);
+    return 0;
+}
 
 static int check_ranks(const struct rw_profile *profile, struct rw_error *error)
 {
@@ -20,71 +60,128 @@ static int check_ranks(const struct rw_profile *profile, struct rw_error *error)
     return 0;
 }
 
-static int write_launch_file(struct rw_advice *advice, struct rw_error *error)
+static int check_not_source(const char *path, const char *source, struct rw_error *error)
 {
-    if (!advice->launcher && !(advice->launcher = rw_launcher_find(NULL, advice->profile, error)))
-        return -1;
-    if (!advice->path)
-        advice->path = advice->launcher->default_path;
-    struct rw_launch_request request = {advice->profile, advice->seats, advice->machine->nodes,
-                                        advice->path};
-    struct rw_output file;
-    if (rw_launch_make(advice->launcher, &request, &advice->launch, error) ||
-        rw_output_open(&file, advice->path, error))
-        return -1;
-    fputs(advice->launch.file_text, file.stream);
-    return rw_output_close(&file, error);
+    struct stat out, in;
+    if (path && stat(path, &out) == 0 && stat(source, &in) == 0 && out.st_dev == in.st_dev &&
+        out.st_ino == in.st_ino)
+        return RW_FAIL(error, "%s is the source, and is never overwritten: choose another name",
+                       path);
+    return 0;
 }
 
-static int advise(struct rw_advice *advice, int format, struct rw_error *error)
+static int print(const char *path, void (*printer)(FILE *, const struct rw_remapping *),
+                 const struct rw_remapping *answer, struct rw_error *error)
 {
-    advice->plan = rw_plan_make(&advice->profile->traffic, advice->machine, RW_FULL_SEARCH);
-    advice->seats = rw_assign_seats(advice->profile, advice->machine, advice->plan.node_of);
     struct rw_output output;
-    int status = -1;
-    if (!(advice->plan.improves && write_launch_file(advice, error)) &&
-        !rw_output_open(&output, NULL, error)) {
-        printers[format](output.stream, advice);
-        status = rw_output_close(&output, error);
-    }
-    rw_launch_free(&advice->launch);
-    free(advice->seats);
-    rw_plan_free(&advice->plan);
-    return status;
+    if (rw_output_open(&output, path, error))
+        return -1;
+    printer(output.stream, answer);
+    return rw_output_close(&output, error);
+}
+
+static int write_files(struct rw_remapping *answer, const struct rw_venue *venue,
+                       struct rw_error *error)
+{
+    const struct rw_advice *advice = &answer->advice;
+    const struct rw_profile *profile = advice->profile;
+    const struct rw_launcher *launcher = answer->launcher,
+                             *recorded = rw_launcher_find(profile->launcher, error);
+    /* A line is of use only to a launcher that reads it the same way. */
+    bool same_words = recorded && (recorded->syntax == launcher->syntax ||
+                                   recorded->plain == launcher->plain || launcher == &rw_cray);
+    RW_ARRAY(const char *) line = {0};
+    RW_EACH_TEXT (word, &profile->launch)
+        *RW_PUSH(&line) = word;
+    struct rw_launch_request request = {&advice->seating,
+                                        answer->path,
+                                        .mpi_version = answer->mpi_version,
+                                        .line = line.items,
+                                        .line_length = same_words ? line.count : 0,
+                                        .profile = profile,
+                                        .other_hosts = venue->move != RW_SAME_HOSTS ||
+                                                       !venue->machine.recorded_nodes,
+                                        .allocated = venue->allocated};
+    int status = rw_launch_prepare(launcher, request, &answer->launch, error);
+    free(line.items);
+    if (advice->plain != RW_POLICY_CUSTOM)
+        launcher->plain(advice->plain, &advice->seating, &answer->plain);
+    struct stat file;
+    if (status || stat(answer->path, &file) || !S_ISREG(file.st_mode) ||
+        !strncmp(answer->path, "/dev/", strlen("/dev/")))
+        return status;
+    answer->plan_path = rw_format("%s" RW_PLAN_SUFFIX, answer->path);
+    return print(answer->plan_path, rw_print_remap_json, answer, error);
+}
+
+static int advise(const struct rw_profile *profile, const struct rw_venue *venue,
+                  const struct typed *typed, struct rw_advice_options options, int format,
+                  struct rw_error *error)
+{
+    struct rw_remapping answer = {
+        .launcher = rw_launcher_find(typed->launcher ? typed->launcher : profile->launcher, error)};
+    if (!answer.launcher)
+        return -1;
+    answer.path = typed->path ? typed->path : answer.launcher->default_path;
+    if (profile->launcher && strcmp(profile->launcher, answer.launcher->name) == 0)
+        answer.mpi_version = profile->mpi_version;
+    options.bindings.new_loads = venue->move == RW_NEW_LOADS;
+    bool failed = rw_advise(&answer.advice, profile, &venue->machine, &options, error) ||
+                  (answer.advice.verdict == RW_CHANGE && write_files(&answer, venue, error)) ||
+                  print(NULL, printers[format], &answer, error);
+    free(answer.plan_path);
+    rw_settings_free(&answer.plain);
+    rw_launch_free(&answer.launch);
+    rw_advice_free(&answer.advice);
+    return failed ? -1 : 0;
 }
 
 static int run(const struct rw_command *command, int argc, char **argv, struct rw_error *error)
 {
-    struct rw_profile profile;
-    struct rw_machine machine = {0};
-    struct rw_advice advice = {&profile, .machine = &machine};
-    struct rw_machine_options machine_options = {0};
-    const char *format_name = NULL, *launcher = NULL;
+    struct typed typed = {0};
     const struct rw_option options[] = {
-        {"output", 'o', "FILE", "the file for the launcher; the default is rankwise.rankfile",
-         &advice.path},
-        {"launcher", 0, "NAME", "openmpi4 or openmpi5; the default is the recorded one", &launcher},
-        {"format", 0, FORMATS, "of the advice; the default is text", &format_name},
-        RW_MACHINE_OPTIONS(&machine_options),
+        {"output", 'o', "FILE",
+         "the file for the launcher; the plan itself goes in FILE" RW_PLAN_SUFFIX, &typed.path},
+        {"launcher", 0, "NAME",
+         "openmpi4, openmpi5, hydra, intel, slurm or cray; the default is the recorded one",
+         &typed.launcher},
+        {"hosts", 0, "LIST|FILE",
+         "to plan for, such as a:8,b:8 or 'tux[0-3]'; the default is those of the Slurm or PBS "
+         "job, or else the recorded ones",
+         &typed.hosts},
+        {"format", 0, FORMATS, "of the advice; the default is text", &typed.format},
+        {"effort", 0, EFFORTS, "how long to search; high takes up to ten times as long as normal",
+         &typed.effort},
+        {"cores-per-rank", 0, "N", "give each rank this many cores; the default is as recorded",
+         &typed.cores_per_rank},
+        {"whole-nodes", 0, NULL, "keep each node's ranks together, and only swap nodes",
+         &typed.whole_nodes},
+        {"least-gain", 0, "PERCENT", "of the run, for a change to be advised; the default is 1",
+         &typed.least_gain},
+        RW_MACHINE_OPTIONS(&typed.machine),
         {0},
     };
+    struct rw_advice_options advice_options;
     int operand = rw_parse_options(command, options, argc, argv, error);
-    int format = operand < 0 ? -1 : rw_choose("format", format_name, FORMATS, error);
-    if (format < 0 || (launcher && !(advice.launcher = rw_launcher_find(launcher, NULL, error))))
+    int format = operand < 0 ? -1 : rw_choose("format", typed.format, FORMATS, error);
+    if (format < 0 || !rw_launcher_find(typed.launcher, error) ||
+        read_advice_options(&typed, &advice_options, error) ||
+        check_not_source(typed.path, argv[operand], error))
         return -1;
-    int status = -1;
-    if (!rw_load_source(argv[operand], &profile, error) && !check_ranks(&profile, error) &&
-        !rw_machine_make(&machine, &profile, &machine_options, error))
-        status = advise(&advice, format, error);
-    rw_machine_free(&machine);
+    struct rw_profile profile;
+    struct rw_venue venue = {0};
+    bool failed = rw_load_source(argv[operand], &profile, error) || check_ranks(&profile, error) ||
+                  rw_find_venue(&venue, &profile, typed.machine, typed.hosts, error) ||
+                  advise(&profile, &venue, &typed, advice_options, format, error);
+    rw_machine_free(&venue.machine);
     rw_profile_free(&profile);
-    return status;
+    return failed ? -1 : 0;
 }
 
 const struct rw_command rw_remap_command = {
     .name = "remap",
     .summary = "Write a cheaper placement, and the launch line that applies it",
-    .operands = "TRACE_DIRECTORY",
+    .operands = "TRACE_DIRECTORY|MATRIX",
     .example = "rankwise remap trace -o job.rankfile",
     .least_operands = 1,
     .most_operands = 1,

@@ -1,5 +1,6 @@
 #include "command.h"
 #include "run_environment.h"
+#include "run_plan.h"
 #include "run_process.h"
 
 #include "output/shell.h"
@@ -18,6 +19,8 @@ struct recording {
     const char *directory;
     bool within_rank;
     rw_run_list earlier;
+    char **command;
+    struct rw_planned_launch planned;
 };
 
 /* Other ranks of this job may have begun before we looked, but rank 0 had not. */
@@ -51,6 +54,7 @@ static void announce(void *context, int status)
     struct rw_error error;
     rw_run_list runs;
     bool any = false;
+    rw_remove_launch_files(&recording->planned);
     if (rw_find_runs(recording->directory, &runs, &error)) {
         rw_notice("%s", error.message);
         return;
@@ -93,10 +97,12 @@ static int prepare(struct recording *recording, bool must_be_unused, char **comm
     if (rw_job_rank() <= 0 && rw_find_runs(directory, &recording->earlier, error))
         return -1;
     char *absolute = realpath(directory, NULL);
-    int status =
-        !absolute || access(absolute, W_OK)
-            ? RW_FAIL(error, "cannot write in %s: %s", directory, strerror(errno))
-            : rw_set_run_environment(absolute, recording->within_rank ? NULL : command, error);
+    int status = !absolute || access(absolute, W_OK)
+                     ? RW_FAIL(error, "cannot write in %s: %s", directory, strerror(errno))
+                     : rw_write_launch_files(&recording->planned, absolute, &command, error);
+    if (!status)
+        status = rw_set_run_environment(absolute, recording->within_rank ? NULL : command, error);
+    recording->command = command;
     free(absolute);
     return status;
 }
@@ -104,11 +110,17 @@ static int prepare(struct recording *recording, bool must_be_unused, char **comm
 static int run(const struct rw_command *command, int argc, char **argv, struct rw_error *error)
 {
     const char *chosen = NULL;
+    struct rw_plan_options plan = {0};
     const struct rw_option options[] = {
         {"output", 'o', "DIRECTORY",
          "where the trace goes; it must not hold one yet. Without this, each run gets a new folder "
          "in $RANKWISE_DIR or " RW_DEFAULT_DIRECTORY,
          &chosen},
+        {"plan", 0, "FILE", "place the ranks as in this plan of 'rankwise remap'", &plan.path},
+        {"hosts", 0, "LIST|FILE",
+         "for the plan; the default is those of the command, the Slurm or PBS job, or the plan",
+         &plan.hosts},
+        {"launcher", 0, "NAME", "that the command starts, if it is not the plan's", &plan.launcher},
         {0},
     };
     int operand = rw_parse_options(command, options, argc, argv, error);
@@ -119,11 +131,14 @@ static int run(const struct rw_command *command, int argc, char **argv, struct r
                                       : inherited && *inherited ? inherited
                                                                 : RW_DEFAULT_DIRECTORY);
     struct recording recording = {directory, .within_rank = rw_job_rank() >= 0};
-    int status = prepare(&recording, chosen, argv + operand, error);
+    int status = rw_plan_launch(&recording.planned, &plan, argv + operand, error);
+    if (!status)
+        status = prepare(&recording, chosen, argv + operand, error);
     if (!status && recording.within_rank)
         rw_run_in_place(argv + operand, rw_job_rank() == 0 ? announce : NULL, &recording);
     if (!status)
-        status = rw_run_as_child(argv + operand, announce, &recording);
+        status = rw_run_as_child(recording.command, announce, &recording);
+    rw_planned_launch_free(&recording.planned);
     rw_run_list_free(&recording.earlier);
     free(directory);
     return status;

@@ -1,58 +1,178 @@
 #include "mapping/mapper.h"
 
-#include "mapping/partition.h"
+#include "mapping/nodes.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A smaller gain is within the model's error, and not worth a change to a job script. */
-static const double least_useful_gain = 0.02;
+/* Smaller gains are within the model's error, and not worth a change to a job script. Hop-bytes
+ * count on their own because the model is blind to links that are not the busiest. */
+static const double least_time_gain = 0.02, least_hop_gain = 0.05;
+/* Of two placements, one with a tenth less modelled time may have about 1% more hop-bytes. */
+static const double time_exponent = 0.1;
 
-static void consider(struct rw_plan *plan, const struct rw_traffic *traffic,
-                     const struct rw_machine *machine, const int32_t *node_of)
+enum { USUAL_RANKS = 4096, MOST_BUDGET_GROWTH = 8 };
+
+struct planning {
+    const struct rw_traffic *traffic;
+    const struct rw_machine *machine;
+    int32_t *loads;
+    struct rw_graph graph;
+    struct rw_target nodes;
+    struct rw_plan plan;
+    double slowest_allowed, least_score;
+};
+
+struct rw_budget rw_budget_of(enum rw_effort effort, int32_t ranks)
 {
-    struct rw_cost cost = rw_cost_of(traffic, machine, node_of);
-    if (cost.seconds >= plan->before.seconds * (1 - least_useful_gain) ||
-        cost.seconds > plan->after.seconds ||
-        (cost.seconds == plan->after.seconds && cost.off_node_bytes >= plan->after.off_node_bytes))
+    static const struct rw_budget budgets[] = {[RW_FULL_SEARCH] = {3e7, 200, 2},
+                                               [RW_LONG_SEARCH] = {1.2e9, 5000, 8},
+                                               [RW_LONGEST_SEARCH] = {1.2e10, 25000, 16}};
+    struct rw_budget budget = budgets[effort];
+    budget.visits *= RW_MIN(RW_MAX((double)ranks / USUAL_RANKS, 1), MOST_BUDGET_GROWTH);
+    return budget;
+}
+
+static double score_of(const struct planning *state, const struct rw_cost *cost)
+{
+    double message_bytes = state->machine->latency * state->machine->bandwidth *
+                           state->machine->nodes / state->traffic->ranks;
+    return ((double)cost->hop_bytes + (double)cost->off_node_messages * message_bytes) *
+           pow(cost->seconds, time_exponent);
+}
+
+static bool is_worth_a_change(const struct rw_cost *before, const struct rw_cost *after)
+{
+    return after->seconds < before->seconds * (1 - least_time_gain) ||
+           (after->seconds <= before->seconds &&
+            (double)after->hop_bytes < (double)before->hop_bytes * (1 - least_hop_gain));
+}
+
+static void consider_at_cost(struct planning *state, const int32_t *node_of,
+                             const struct rw_cost *cost)
+{
+    double score = score_of(state, cost);
+    if (!is_worth_a_change(&state->plan.before, cost) || cost->seconds > state->slowest_allowed ||
+        score >= state->least_score)
         return;
-    plan->after = cost;
-    plan->improves = true;
-    memcpy(plan->node_of, node_of, (size_t)traffic->ranks * sizeof *node_of);
+    state->least_score = score;
+    state->plan.after = *cost;
+    state->plan.improves = true;
+    memcpy(state->plan.node_of, node_of, (size_t)state->traffic->ranks * sizeof *node_of);
+}
+
+static void consider(void *context, const int32_t *node_of)
+{
+    struct planning *state = context;
+    struct rw_cost cost = rw_cost_of(state->traffic, state->machine, node_of);
+    consider_at_cost(state, node_of, &cost);
+}
+
+static struct planning begin(const struct rw_traffic *traffic, const struct rw_machine *machine)
+{
+    struct rw_cost before = rw_cost_of(traffic, machine, machine->node_of);
+    int32_t *node_of = rw_duplicate(machine->node_of, (size_t)traffic->ranks, sizeof *node_of);
+    return (struct planning){traffic,
+                             machine,
+                             rw_node_loads(node_of, traffic->ranks, machine->nodes),
+                             .plan = {node_of, before, .after = before},
+                             .slowest_allowed = before.seconds,
+                             .least_score = INFINITY};
+}
+
+/* False if no placement can differ in cost from any other. */
+static bool prepare_search(struct planning *state)
+{
+    const struct rw_machine *machine = state->machine;
+    int32_t ranks = state->traffic->ranks;
+    if (machine->nodes == 1 || state->plan.before.seconds == 0)
+        return false;
+    /* A node's ranks share its link, but wait out their latencies side by side. */
+    state->graph = rw_graph_make(state->traffic,
+                                 machine->latency * machine->bandwidth * machine->nodes / ranks);
+    state->nodes = rw_target_of_nodes(machine, state->loads);
+    return state->graph.first[ranks] && (state->nodes.distance || machine->nodes < ranks);
+}
+
+static struct rw_plan finish(struct planning *state)
+{
+    rw_target_free(&state->nodes);
+    rw_graph_free(&state->graph);
+    free(state->loads);
+    return state->plan;
+}
+
+/* No plan may be slower than a plain policy. */
+static void try_plain_policies(struct planning *state, int32_t *node_of)
+{
+    struct rw_cost *costs = state->plan.plain;
+    for (enum rw_policy policy = 0; policy < RW_POLICY_CUSTOM; policy++) {
+        rw_place(policy, state->loads, state->machine->nodes, node_of);
+        costs[policy] = rw_cost_of(state->traffic, state->machine, node_of);
+        state->slowest_allowed = RW_MIN(state->slowest_allowed, costs[policy].seconds);
+    }
+    for (enum rw_policy policy = 0; policy < RW_POLICY_CUSTOM; policy++) {
+        rw_place(policy, state->loads, state->machine->nodes, node_of);
+        consider_at_cost(state, node_of, &costs[policy]);
+    }
+}
+
+/* Vertices without edges stand for the free places, so that the search decides where those are. */
+static void try_spare_room(struct planning *state, struct rw_budget budget)
+{
+    const struct rw_machine *machine = state->machine;
+    struct rw_graph padded = state->graph;
+    int64_t spare = -padded.vertices;
+    int32_t smallest = INT32_MAX;
+    for (int32_t node = 0; machine->capacities && node < machine->nodes; node++) {
+        spare += machine->capacities[node];
+        smallest = RW_MIN(smallest, machine->capacities[node]);
+    }
+    if (spare <= 0 || spare >= smallest)
+        return;
+    padded.vertices += (int32_t)spare;
+    padded.first = rw_allocate((size_t)padded.vertices + 1, sizeof *padded.first);
+    for (int32_t vertex = 0; vertex <= padded.vertices; vertex++)
+        padded.first[vertex] = state->graph.first[RW_MIN(vertex, state->graph.vertices)];
+    struct rw_target roomy = state->nodes;
+    roomy.sizes = machine->capacities;
+    roomy.equal_sizes = (int64_t)smallest * machine->nodes == padded.vertices;
+    int32_t *node_of = rw_allocate((size_t)padded.vertices, sizeof *node_of);
+    rw_search(&padded, &roomy, budget, consider, state, node_of);
+    free(node_of);
+    free(padded.first);
 }
 
 struct rw_plan rw_plan_make(const struct rw_traffic *traffic, const struct rw_machine *machine,
                             enum rw_effort effort)
 {
-    size_t ranks = (size_t)traffic->ranks;
-    struct rw_cost before = rw_cost_of(traffic, machine, machine->node_of);
-    struct rw_plan plan = {rw_duplicate(machine->node_of, ranks, sizeof(int32_t)), before, before,
-                           false};
-    if (machine->nodes == 1 || machine->nodes == traffic->ranks)
-        return plan;
-
-    int32_t *loads = rw_node_loads(machine->node_of, traffic->ranks, machine->nodes);
-    int32_t *node_of = rw_allocate(ranks, sizeof *node_of);
-    for (enum rw_policy policy = 0; policy < RW_POLICY_CUSTOM; policy++) {
-        rw_place(policy, loads, machine->nodes, node_of);
-        consider(&plan, traffic, machine, node_of);
-    }
-    if (effort == RW_FULL_SEARCH) {
-        void (*const starts[])(const struct rw_partition *) = {rw_partition_by_growing,
-                                                               rw_partition_multilevel};
-        struct rw_graph graph = rw_graph_make(traffic, machine);
-        struct rw_partition partition = {&graph, machine->nodes, loads, node_of};
-        for (size_t i = 0; i < RW_LENGTH(starts); i++) {
-            starts[i](&partition);
-            consider(&plan, traffic, machine, node_of);
-            rw_partition_refine(&partition);
-            consider(&plan, traffic, machine, node_of);
-        }
-        rw_graph_free(&graph);
+    struct planning state = begin(traffic, machine);
+    int32_t *node_of = rw_allocate((size_t)traffic->ranks, sizeof *node_of);
+    try_plain_policies(&state, node_of);
+    if (effort != RW_PLAIN_POLICIES && prepare_search(&state)) {
+        struct rw_budget budget = rw_budget_of(effort, traffic->ranks);
+        rw_search(&state.graph, &state.nodes, budget, consider, &state, node_of);
+        rw_relieve_links(traffic, &state.graph, &state.nodes, rw_budget_share(budget, 0.15),
+                         consider, &state, node_of);
+        try_spare_room(&state, rw_budget_share(budget, 0.25));
     }
     free(node_of);
-    free(loads);
-    return plan;
+    return finish(&state);
+}
+
+struct rw_plan rw_plan_node_swaps(const struct rw_traffic *traffic,
+                                  const struct rw_machine *machine, enum rw_effort effort)
+{
+    struct planning state = begin(traffic, machine);
+    if (prepare_search(&state) && state.nodes.distance) {
+        int32_t *node_of = rw_duplicate(machine->node_of, (size_t)traffic->ranks, sizeof *node_of);
+        rw_rearrange(&state.graph, &state.nodes,
+                     rw_budget_share(rw_budget_of(effort, machine->nodes), 0.1), node_of);
+        consider(&state, node_of);
+        free(node_of);
+    }
+    return finish(&state);
 }
 
 void rw_plan_free(struct rw_plan *plan)

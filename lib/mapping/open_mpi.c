@@ -1,147 +1,123 @@
-#include "mapping/open_mpi.h"
+/* Open MPI 4 and 5: a rankfile, which takes hwloc's logical numbers. */
+#include "mapping/launcher.h"
 
-#include "mapping/mpirun_line.h"
-#include "profile/node_topology.h"
-
-#include <stdlib.h>
 #include <string.h>
 
-/* A rank's CPUs in hwloc's logical numbers, which are what a rankfile takes. */
-struct slot {
-    char *cores, *threads;
-};
-
-struct slots {
-    struct slot *of_rank;
-    bool split_cores; /* some rank has only part of a core */
-    bool overlap;     /* some CPU has more than one rank */
-};
-
-/* Returns whether the CPUs are whole objects of this type. */
-static bool logical_list(hwloc_topology_t topology, hwloc_obj_type_t type,
-                         hwloc_const_cpuset_t cpus, char **list)
+static bool sets_placement(const char *parameter)
 {
-    hwloc_bitmap_t numbers = rw_need(hwloc_bitmap_alloc());
-    bool whole = true;
-    for (hwloc_obj_t object = NULL;
-         (object = hwloc_get_next_obj_covering_cpuset_by_type(topology, cpus, type, object));) {
-        hwloc_bitmap_set(numbers, object->logical_index);
-        whole &= hwloc_bitmap_isincluded(object->cpuset, cpus);
-    }
-    whole &= !hwloc_bitmap_iszero(numbers);
-    if (hwloc_bitmap_list_asprintf(list, numbers) < 0)
-        rw_out_of_memory();
-    hwloc_bitmap_free(numbers);
-    return whole;
+    return (!strncmp(parameter, "rmaps", strlen("rmaps")) && !strstr(parameter, "oversubscribe")) ||
+           !strcmp(parameter, "hwloc_base_binding_policy") || !strcmp(parameter, "orte_rankfile");
 }
 
-/* hwloc would allocate a bit for every number up to the largest in the list. */
-static bool parse_cpus(const char *text, hwloc_bitmap_t cpus)
-{
-    enum { MOST_DIGITS = 5 };
-    for (const char *at = text; at && *at; at++)
-        if (strspn(at, "0123456789") > MOST_DIGITS || !strchr("0123456789,-", *at) ||
-            (*at == '-' && (at == text || !strchr("0123456789", at[-1]))))
-            return false;
-    return text && hwloc_bitmap_list_sscanf(cpus, text) == 0;
-}
-
-static int number_node(const struct rw_launch_request *request, int32_t first_rank,
-                       const int32_t *next_rank, struct slots *slots, struct rw_error *error)
-{
-    hwloc_topology_t topology;
-    if (rw_node_topology(request->profile, request->seats[first_rank].node, &topology, error))
-        return -1;
-    hwloc_bitmap_t cpus = rw_need(hwloc_bitmap_alloc()), taken = rw_need(hwloc_bitmap_alloc());
-    int status = 0;
-    for (int32_t rank = first_rank; rank >= 0 && !status; rank = next_rank[rank]) {
-        const struct rw_seat *seat = &request->seats[rank];
-        if (!parse_cpus(seat->cpus, cpus) ||
-            !logical_list(topology, HWLOC_OBJ_PU, cpus, &slots->of_rank[rank].threads))
-            status = RW_FAIL(error, "the CPUs recorded on %s are not in that node's topology",
-                             seat->host);
-        slots->split_cores |=
-            !logical_list(topology, HWLOC_OBJ_CORE, cpus, &slots->of_rank[rank].cores);
-        slots->overlap |= hwloc_bitmap_intersects(taken, cpus);
-        hwloc_bitmap_or(taken, taken, cpus);
+#define PLACEMENT_FLAGS                                                               \
+    " bynode bycore byslot bysocket pernode bind-to-core bind-to-socket bind-to-none" \
+    " use-hwthread-cpus nolocal "
+#define SYNTAX(flags)                                                                              \
+    {                                                                                              \
+        .programs = " mpirun mpiexec orterun prterun ", .placement_flags = (flags),                \
+        .placement_options = " map-by rank-by bind-to rankfile rf npernode npersocket N ppr"       \
+                             " cpus-per-proc cpus-per-rank cpu-list cpu-set slot-list ",           \
+        .host_options = " H host hostfile machinefile default-hostfile ",                          \
+        .count_options = " n np c ",                                                               \
+        .other_options = " x wd wdir path prefix am tune timeout stdin output output-filename"     \
+                         " xml-file xterm display report-pid report-uri report-events ompi-server" \
+                         " hnp launch-agent preload-files tmpdir max-restarts max-vm-size"         \
+                         " personality runtime-options exec-agent with-ft memory-alloc-kinds"      \
+                         " add-host add-hostfile initial-errhandler ",                             \
+        .pair_options = " mca gmca omca gomca prtemca pmixmca gpmixmca ",                          \
+        .sets_placement = sets_placement, .several_programs = true                                 \
     }
-    hwloc_bitmap_free(cpus);
-    hwloc_bitmap_free(taken);
-    hwloc_topology_destroy(topology);
-    return status;
-}
 
-static int number_slots(const struct rw_launch_request *request, struct slots *slots,
-                        struct rw_error *error)
+/* Beside --oversubscribe, Open MPI 5 ignores a rankfile's slots. */
+static const struct rw_syntax syntax_4 = SYNTAX(PLACEMENT_FLAGS),
+                              syntax_5 = SYNTAX(PLACEMENT_FLAGS "oversubscribe ");
+
+static bool splits_cores(const struct rw_seating *seating)
 {
-    int32_t ranks = request->profile->rank_count;
-    int32_t *first = rw_allocate((size_t)request->nodes, sizeof *first),
-            *next = rw_allocate((size_t)ranks, sizeof *next);
-    for (int32_t rank = ranks - 1; rank >= 0; rank--) {
-        next[rank] = first[request->seats[rank].node] - 1;
-        first[request->seats[rank].node] = rank + 1;
-    }
-    int status = 0;
-    for (int32_t node = 0; node < request->nodes && !status; node++)
-        status = number_node(request, first[node] - 1, next, slots, error);
-    free(first);
-    free(next);
-    return status;
+    bool splits = false;
+    for (int32_t rank = 0; rank < seating->ranks; rank++)
+        splits |= seating->seats[rank].binding.cpus && !seating->seats[rank].binding.cores;
+    return splits;
 }
 
 /* On a machine that was only described, ranks take a core each on the allocation's nth host. */
-static int write_rankfile(const struct rw_launch_request *request, FILE *file, struct slots *slots,
-                          struct rw_error *error)
+static int write_rankfile(const struct rw_seating *seating, FILE *file, struct rw_error *error)
 {
-    int32_t ranks = request->profile->rank_count;
-    *slots = (struct slots){.of_rank = rw_allocate((size_t)ranks, sizeof *slots->of_rank)};
-    int status = request->seats[0].host ? number_slots(request, slots, error) : 0;
-    for (int32_t rank = 0; rank < ranks; rank++) {
-        const struct rw_seat *seat = &request->seats[rank];
-        struct slot *slot = &slots->of_rank[rank];
-        if (!status && seat->host)
-            fprintf(file, "rank %d=%s slot=%s\n", rank, seat->host,
-                    slots->split_cores ? slot->threads : slot->cores);
-        else if (!status)
-            fprintf(file, "rank %d=+n%d slot=%d\n", rank, seat->node, seat->local_rank);
-        free(slot->cores);
-        free(slot->threads);
+    bool by_threads = splits_cores(seating);
+    for (int32_t rank = 0; rank < seating->ranks; rank++) {
+        const struct rw_seat *seat = &seating->seats[rank];
+        const char *host = seating->hosts[seat->node];
+        if (seat->binding.cpus && !seat->binding.threads)
+            return RW_FAIL(error,
+                           "Open MPI needs logical CPU numbers, and the trace has no topology with "
+                           "rank %d's CPUs: give one with --node",
+                           rank);
+        if (host)
+            fprintf(file, "rank %d=%s", rank, host);
+        else
+            fprintf(file, "rank %d=+n%d", rank, seat->node);
+        if (seat->binding.cpus)
+            fprintf(file, " slot=%s\n", by_threads ? seat->binding.threads : seat->binding.cores);
+        else
+            fprintf(file, " slot=%d\n", seat->slot);
     }
-    free(slots->of_rank);
-    return status;
-}
-
-int rw_prepare_open_mpi_4(const struct rw_launch_request *request, FILE *file,
-                          struct rw_launch *launch, struct rw_error *error)
-{
-    struct slots slots;
-    if (write_rankfile(request, file, &slots, error))
-        return -1;
-    RW_ADD_WORD(&launch->args, "--rankfile");
-    RW_ADD_WORD(&launch->args, "%s", request->path);
-    if (slots.split_cores)
-        RW_ADD_WORD(&launch->args, "--use-hwthread-cpus");
-    rw_mpirun_line(request, launch);
     return 0;
 }
 
-int rw_prepare_open_mpi_5(const struct rw_launch_request *request, FILE *file,
-                          struct rw_launch *launch, struct rw_error *error)
+static int prepare_4(const struct rw_launch_request *request, FILE *file, struct rw_launch *launch,
+                     struct rw_error *error)
 {
-    struct slots slots;
-    if (strpbrk(request->path, ":,"))
-        return RW_FAIL(
-            error,
-            "Open MPI 5 cannot take a colon or comma in a rankfile's name: choose another with -o");
-    if (write_rankfile(request, file, &slots, error))
-        return -1;
-    RW_ADD_WORD(&launch->args, "--map-by");
-    RW_ADD_WORD(&launch->args, "rankfile:FILE=%s%s%s", request->path,
-                slots.split_cores ? ":HWTCPUS" : "", slots.overlap ? ":OVERSUBSCRIBE" : "");
-    if (slots.overlap) {
-        RW_ADD_WORD(&launch->args, "--bind-to");
-        RW_ADD_WORD(&launch->args, "%s:overload-allowed", slots.split_cores ? "hwthread" : "core");
-    }
-    rw_mpirun_line(request, launch);
-    return 0;
+    rw_words *args = &launch->settings.args;
+    RW_ADD_WORD(args, "--rankfile");
+    RW_ADD_WORD(args, "%s", request->path);
+    if (splits_cores(request->seating))
+        RW_ADD_WORD(args, "--use-hwthread-cpus");
+    if (!request->seating->hosts[0])
+        RW_ADD_WORD(&launch->notes,
+                    "The file counts hosts instead of naming them, which Open MPI 4 takes only "
+                    "within a Slurm or PBS job. Name them with --hosts.");
+    return write_rankfile(request->seating, file, error);
 }
+
+/* The file says where each rank goes, so allowing ranks to share CPUs changes nothing else. */
+static int prepare_5(const struct rw_launch_request *request, FILE *file, struct rw_launch *launch,
+                     struct rw_error *error)
+{
+    bool by_threads = splits_cores(request->seating);
+    rw_words *args = &launch->settings.args;
+    RW_ADD_WORD(args, "--map-by");
+    RW_ADD_WORD(args, "rankfile:FILE=%s%s:OVERSUBSCRIBE", request->path,
+                by_threads ? ":HWTCPUS" : "");
+    RW_ADD_WORD(args, "--bind-to");
+    RW_ADD_WORD(args, "%s:overload-allowed", by_threads ? "hwthread" : "core");
+    return write_rankfile(request->seating, file, error);
+}
+
+/* Unlike `--map-by core`, ppr is block placement also where cores are spare or too few. */
+static void plain(enum rw_policy policy, const struct rw_seating *seating,
+                  struct rw_settings *settings)
+{
+    RW_ADD_WORD(&settings->args, "--map-by");
+    if (policy == RW_POLICY_ROUND_ROBIN)
+        RW_ADD_WORD(&settings->args, "node");
+    else
+        RW_ADD_WORD(&settings->args, "ppr:%d:node", seating->loads[0]);
+}
+
+/* Open MPI 5 does not take its hosts from the rankfile. */
+static void name_nodes(const struct rw_launch_request *request, rw_words *command)
+{
+    const struct rw_seating *seating = request->seating;
+    if (!seating->hosts[0] || request->allocated)
+        return;
+    RW_ADD_WORD(command, "--host");
+    FILE *list = rw_open_text(RW_PUSH(command));
+    for (int32_t node = 0; node < seating->nodes; node++)
+        fprintf(list, "%s%s:%d", node ? "," : "", seating->hosts[node], seating->loads[node]);
+    rw_close_text(list);
+}
+
+const struct rw_launcher rw_open_mpi_4 = {"openmpi4", "rankwise.rankfile",     &syntax_4, prepare_4,
+                                          plain,      .name_nodes = name_nodes};
+const struct rw_launcher rw_open_mpi_5 = {"openmpi5", "rankwise.rankfile", &syntax_5, prepare_5,
+                                          plain,      name_nodes,          ":,-"};

@@ -1,18 +1,42 @@
-/* Gives each rank of a plan a host and CPUs. A node keeps the bindings that it was recorded with,
- * and hands them to its new ranks in rank order, so threads keep their cores. */
+/* A whole plan, as a launcher needs it: each rank's node and CPUs, and each node's host. */
 #ifndef RW_MAPPING_SEATS_H
 #define RW_MAPPING_SEATS_H
 
-#include "network/machine.h"
+#include "mapping/bindings.h"
+#include "mapping/search.h"
 
 struct rw_seat {
     int32_t node;
-    int32_t local_rank;
-    const char *host, *cpus; /* NULL on a machine other than the recorded one */
+    int32_t slot; /* which of the node's bindings it has, counted from 0 */
+    struct rw_binding binding;
 };
 
-/* One for each rank. The caller frees the array; its strings are the profile's. */
-struct rw_seat *rw_assign_seats(const struct rw_profile *profile, const struct rw_machine *machine,
-                                const int32_t *node_of);
+/* Its strings belong to whatever it was made from. */
+struct rw_seating {
+    int32_t ranks, nodes;
+    struct rw_seat *seats;
+    const char **hosts; /* all NULL on a machine that was only described */
+    int32_t *loads;
+};
+
+/* What ranks on the same node send to one another. */
+struct rw_seating_cost {
+    uint64_t bytes[RW_INSIDE_LEVELS];
+    double seconds; /* modelled: what the busiest rank needs to send its part */
+};
+
+/* Each node hands out its bindings in rank order. */
+struct rw_seating rw_seat_in_order(const struct rw_machine *machine,
+                                   const struct rw_bindings *bindings, const int32_t *node_of,
+                                   int32_t ranks);
+/* Deals each node's bindings anew, so that partners share a cache, a NUMA node or a package. */
+void rw_seat_partners_together(struct rw_seating *seating, const struct rw_traffic *traffic,
+                               const struct rw_machine *machine, struct rw_budget budget);
+struct rw_seating_cost rw_seating_cost_of(const struct rw_seating *seating,
+                                          const struct rw_traffic *traffic,
+                                          const struct rw_machine *machine);
+/* Each node's ranks. The caller frees them. */
+struct rw_parts rw_ranks_by_node(const struct rw_seating *seating);
+void rw_seating_free(struct rw_seating *seating);
 
 #endif

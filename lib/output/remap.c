@@ -1,76 +1,176 @@
 #include "output/remap.h"
 
-#include "output/json.h"
 #include "output/shell.h"
 #include "output/text.h"
 
 #include <stdlib.h>
 
+enum { SHOWN_MOVES = 8, HOST_COLUMNS = 24 };
+
+static const char row[] = "%-22s %10s %6s %11s %14s %14s\n";
+
 static void print_cost(FILE *out, const char *name, const struct rw_cost *cost)
 {
-    fprintf(out, "%-22s %10s %6s %14s %14s\n", name, rw_bytes_text(cost->off_node_bytes).text,
+    fprintf(out, row, name, rw_bytes_text(cost->off_node_bytes).text,
             rw_share_text((double)cost->off_node_bytes, (double)cost->bytes).text,
-            rw_bytes_text(cost->max_link_bytes).text, rw_seconds_text(cost->seconds).text);
+            rw_bytes_text(cost->hop_bytes).text, rw_bytes_text(cost->max_link_bytes).text,
+            rw_seconds_text(cost->seconds).text);
 }
 
-static char *command_line(const struct rw_launch *launch)
+static void print_placements(FILE *out, const struct rw_advice *advice)
 {
-    return rw_shell_line((const char *const *)launch->command.items, launch->command.count);
+    const struct rw_plan *plan = &advice->plan;
+    const struct rw_bound *bound = &advice->bound;
+    fputc('\n', out);
+    fprintf(out, row, "Placement", "Off node", "Share", "Hop-bytes", "Busiest link",
+            "Network time");
+    print_cost(out, rw_text("before (%s)", rw_policy_names[advice->machine->policy]).text,
+               &plan->before);
+    for (enum rw_policy policy = 0; policy < RW_POLICY_CUSTOM; policy++)
+        print_cost(out, rw_policy_names[policy], &plan->plain[policy]);
+    if (advice->swaps.improves)
+        print_cost(out, "nodes swapped", &advice->swaps.after);
+    if (plan->improves)
+        print_cost(out, advice->verdict == RW_CHANGE ? "after" : "best found", &plan->after);
+    fprintf(out, row, "lower bound", rw_bytes_text(bound->off_node_bytes).text,
+            rw_share_text((double)bound->off_node_bytes, (double)plan->before.bytes).text,
+            rw_bytes_text(bound->hop_bytes).text, "", rw_seconds_text(bound->seconds).text);
+    rw_print_wrapped(
+        out, "",
+        rw_text("Network time is modelled on %s.", rw_machine_text(advice->machine).text).text);
 }
 
-void rw_print_remap_text(FILE *out, const struct rw_advice *advice)
+static void print_inside(FILE *out, const struct rw_advice *advice)
+{
+    static const char cells[] = "%-14s %12s %12s %13s %14s %14s\n";
+    const struct rw_seating_cost *costs[] = {&advice->inside_before, &advice->inside_after};
+    fputc('\n', out);
+    fprintf(out, cells, "Within nodes", "Same cache", "Same NUMA", "Same package", "Other package",
+            "Modelled time");
+    for (int after = 0; after <= (advice->verdict == RW_CHANGE); after++) {
+        const uint64_t *bytes = costs[after]->bytes;
+        fprintf(out, cells, after ? "after" : "before", rw_bytes_text(bytes[RW_SAME_CACHE]).text,
+                rw_bytes_text(bytes[RW_SAME_NUMA]).text, rw_bytes_text(bytes[RW_SAME_PACKAGE]).text,
+                rw_bytes_text(bytes[RW_SAME_NODE]).text,
+                rw_seconds_text(costs[after]->seconds).text);
+    }
+}
+
+static void print_gain(FILE *out, const struct rw_gain *gain)
+{
+    struct rw_text line = rw_text("Communication would take %s less time (modelled).",
+                                  rw_share_text(1 - gain->ratio, 1).text);
+    if (gain->run_seconds > 0)
+        line = rw_text(
+            "%s It took %s of a %s run (measured), so the whole run would take about %s, or %s "
+            "less (predicted).",
+            line.text, rw_seconds_text(gain->communication_seconds).text,
+            rw_seconds_text(gain->run_seconds).text, rw_seconds_text(gain->predicted_seconds).text,
+            rw_share_text(gain->run_seconds - gain->predicted_seconds, gain->run_seconds).text);
+    else
+        line = rw_text("%s The gain for a whole run needs a recording on these nodes.", line.text);
+    rw_print_wrapped(out, "", line.text);
+}
+
+static struct rw_text node_text(const struct rw_machine *machine, int32_t node)
+{
+    return machine->hosts[node] ? rw_name_text(machine->hosts[node], HOST_COLUMNS)
+                                : rw_text("node %d", rw_position_of(machine, node));
+}
+
+/* Lists exchanges that, made in turn, take each node's ranks where they belong. */
+static void print_swaps(FILE *out, const struct rw_advice *advice)
 {
     const struct rw_machine *machine = advice->machine;
-    const struct rw_plan *plan = &advice->plan;
+    int32_t *goal = rw_swapped_nodes(advice), swaps = 0;
+    fputc('\n', out);
+    rw_print_wrapped(out, "",
+                     "To keep each node's ranks together, exchange the ranks of these nodes in "
+                     "turn, or add --whole-nodes:");
+    for (int32_t node = 0; node < machine->nodes; node++) {
+        for (int32_t other; (other = goal[node]) != node; goal[other] = other) {
+            if (swaps++ < SHOWN_MOVES)
+                fprintf(out, "    %s and %s\n", node_text(machine, node).text,
+                        node_text(machine, other).text);
+            goal[node] = goal[other];
+        }
+    }
+    if (swaps > SHOWN_MOVES)
+        fprintf(out, "    and %d more; --format json lists all moves\n", swaps - SHOWN_MOVES);
+    free(goal);
+}
+
+static void print_words(FILE *out, const rw_words *words)
+{
+    char *line = rw_shell_line((const char *const *)words->items, words->count);
+    fprintf(out, "    %s\n", line);
+    free(line);
+}
+
+static void print_plain(FILE *out, const struct rw_remapping *answer)
+{
+    fprintf(out,
+            "\nPlain %s placement is within 2%% of the best. In place of the placement options, "
+            "use:\n   ",
+            rw_policy_names[answer->advice.plain]);
+    RW_EACH (word, &answer->plain.env)
+        fprintf(out, " %s", *word);
+    RW_EACH (word, &answer->plain.args)
+        fprintf(out, " %s", *word);
+    fputc('\n', out);
+}
+
+static void print_launch(FILE *out, const struct rw_remapping *answer)
+{
+    RW_EACH (note, &answer->launch.notes)
+        rw_print_wrapped(out, "Note: ", *note);
+    if (answer->launch.copy_path)
+        rw_print_wrapped(out, "Note: ",
+                         rw_text("This launcher cannot take any of '%s' in the file's name, so the "
+                                 "line uses a copy in the working directory.",
+                                 answer->launcher->not_in_paths)
+                             .text);
+    if (answer->plan_path) {
+        fputs("\nOn other hosts, or to check the result, put this before the usual launch line:\n",
+              out);
+        char *words[] = {"rankwise", "run", "--plan", answer->plan_path, "--"};
+        print_words(out, &(rw_words){words, .count = RW_LENGTH(words)});
+    }
+    char *path = rw_printable(answer->path, false);
+    fprintf(out, "\nWrote %s. Launch with:\n", path);
+    free(path);
+    print_words(out, &answer->launch.command);
+}
+
+void rw_print_remap_text(FILE *out, const struct rw_remapping *answer)
+{
+    const struct rw_advice *advice = &answer->advice;
+    const struct rw_machine *machine = advice->machine;
     fprintf(out, "%s on %s%s\n", rw_plural_text((uint64_t)advice->profile->rank_count, "rank").text,
             rw_plural_text((uint64_t)machine->nodes, "node").text,
             machine->recorded_placement ? "" : " (modelled, not as recorded)");
     if (!advice->profile->complete)
         fputs("The run is incomplete, so this rests on the part that was recorded.\n", out);
-    fprintf(out, "\n%-22s %10s %6s %14s %14s\n", "Placement", "Off node", "Share", "Busiest link",
-            "Network time");
-    print_cost(out, rw_text("before (%s)", rw_policy_names[machine->policy]).text, &plan->before);
-    if (plan->improves)
-        print_cost(out, "after", &plan->after);
-    rw_print_wrapped(
-        out, "", rw_text("Network time is modelled on %s.", rw_machine_text(machine).text).text);
-    if (!plan->improves) {
-        fputs("\nThe placement is already as good as any that was found. Leave it as it is.\n",
+    if (advice->plain != RW_POLICY_CUSTOM)
+        print_plain(out, answer);
+    if (machine->nodes > 1)
+        print_placements(out, advice);
+    if (advice->cores_matter)
+        print_inside(out, advice);
+    fputc('\n', out);
+    if (advice->verdict == RW_ALREADY_GOOD) {
+        fputs("The placement is already as good as any that was found. Leave it as it is.\n", out);
+        return;
+    }
+    print_gain(out, &advice->gain);
+    if (advice->verdict == RW_GAINS_TOO_LITTLE) {
+        fputs("That is not worth a change. Leave it as it is, or insist with --least-gain 0.\n",
               out);
         return;
     }
-    char *path = rw_printable(advice->path, false), *line = command_line(&advice->launch);
-    fprintf(out, "\nWrote %s. Launch with:\n    %s\n", path, line);
-    free(path);
-    free(line);
-}
-
-static json_t *words_json(const rw_words *words)
-{
-    json_t *list = json_array();
-    RW_EACH (word, words)
-        json_array_append_new(list, rw_json_name(*word));
-    return list;
-}
-
-void rw_print_remap_json(FILE *out, const struct rw_advice *advice)
-{
-    json_t *mapping = json_array();
-    for (int32_t rank = 0; rank < advice->profile->rank_count; rank++) {
-        const struct rw_seat *seat = &advice->seats[rank];
-        json_array_append_new(mapping, json_pack("{si si so so}", "rank", rank, "node", seat->node,
-                                                 "host", rw_json_name(seat->host), "cpus",
-                                                 rw_json_name(seat->cpus)));
-    }
-    bool improves = advice->plan.improves;
-    json_t *launch = json_pack("{so s{} so ss? so}", "args", words_json(&advice->launch.args),
-                               "env", "command", words_json(&advice->launch.command), "launcher",
-                               improves ? advice->launcher->name : NULL, "file",
-                               rw_json_name(improves ? advice->path : NULL));
-    rw_json_print(
-        out, json_pack("{sb sb s{s[] s[ss]} so so so so so}", "improves", improves, "complete",
-                       advice->profile->complete, "times", "measured", "modelled", "before",
-                       "after", "machine", rw_json_machine(advice->machine), "before",
-                       rw_json_cost(&advice->plan.before), "after",
-                       rw_json_cost(&advice->plan.after), "launch", launch, "mapping", mapping));
+    if (advice->partners_by_location)
+        rw_print_wrapped(out, "Warning: ", RW_LOCATION_WARNING);
+    if (advice->swaps.improves)
+        print_swaps(out, advice);
+    print_launch(out, answer);
 }

@@ -1,6 +1,8 @@
 /* Open MPI gives ranks on other nodes only the variables whose names start with OMPI_. So
  * `rankwise run` sends its settings under such names, and has Open MPI start each rank through
- * this program, which turns them back and preloads the recorder. It needs only libc. */
+ * this program, which turns them back and preloads the recorder. It also binds ranks for launchers
+ * that cannot. It needs only libc. */
+#include "agent/bind.h"
 #include "agent/preload.h"
 
 #include <errno.h>
@@ -26,10 +28,18 @@ static void restore_settings(void)
 
 int main(int argc, char **argv)
 {
+    const char *bindings = getenv("RANKWISE_BINDINGS"), *task = getenv("SLURM_TASK_PID");
+    /* As a task prolog it has no arguments, and Slurm itself starts the rank afterwards. */
+    if (argc < 2 && bindings && task) {
+        rw_bind_rank(bindings, getenv("SLURM_PROCID"), (pid_t)strtol(task, NULL, 10));
+        return 0;
+    }
     if (argc < 2) {
         fputs("rankwise: this program is for 'rankwise run' to use\n", stderr);
         return 2;
     }
+    if (bindings && getenv("PMI_RANK"))
+        rw_bind_rank(bindings, getenv("PMI_RANK"), 0);
     restore_settings();
     const char *library = getenv("RANKWISE_LIBRARY");
     if (library)

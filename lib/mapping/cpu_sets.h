@@ -1,0 +1,18 @@
+/* Sets of CPUs on one node's hardware. */
+#ifndef RW_MAPPING_CPU_SETS_H
+#define RW_MAPPING_CPU_SETS_H
+
+#include "mapping/bindings.h"
+
+/* From a list such as "0-3,8". NULL if the text is NULL or no such list. The caller frees it. */
+hwloc_bitmap_t rw_parse_cpus(const char *text);
+/* The binding to these CPUs, with its lists in `strings`. */
+struct rw_binding rw_binding_of(hwloc_topology_t topology, hwloc_const_cpuset_t cpus,
+                                struct rw_intern *strings);
+/* Gives each of `count` ranks `width` cores of its own among the CPUs, or failing that hardware
+ * threads. They are spread evenly, and stay within a cache, NUMA node or package where they can.
+ * False if there are too few. */
+bool rw_spread_bindings(hwloc_topology_t topology, hwloc_const_cpuset_t cpus, int32_t count,
+                        int32_t width, struct rw_intern *strings, struct rw_binding *bindings);
+
+#endif

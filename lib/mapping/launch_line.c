@@ -1,0 +1,164 @@
+#include "mapping/launch_line.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct option {
+    const char *name, *value; /* the name is not ended by a NUL; the value may be NULL */
+    size_t name_length, words;
+};
+
+static bool is_listed(const char *name, size_t length, const char *list)
+{
+    char *padded = rw_format(" %.*s ", (int)length, name);
+    bool found = list && strstr(list, padded);
+    free(padded);
+    return found;
+}
+
+static bool is_among(const struct option *option, const char *list)
+{
+    return is_listed(option->name, option->name_length, list);
+}
+
+/* False at the program, or at an option that lacks its value. */
+static bool read_option(const struct rw_syntax *syntax, const char *const *words, size_t left,
+                        struct option *option)
+{
+    if (!left || words[0][0] != '-' || !words[0][strspn(words[0], "-")])
+        return false;
+    const char *name = words[0] + strspn(words[0], "-");
+    bool is_letter = syntax->letters_take_values && name == words[0] + 1;
+    size_t length = is_letter ? 1 : strcspn(name, "=");
+    *option = (struct option){name, name[length] ? name + length + !is_letter : NULL, length, 1};
+    if (option->value)
+        return true;
+    if (is_among(option, syntax->pair_options))
+        option->words = left > 1 && strchr(words[1], '=') ? 2 : 3;
+    else if (is_among(option, syntax->placement_options) ||
+             is_among(option, syntax->host_options) || is_among(option, syntax->count_options) ||
+             is_among(option, syntax->other_options))
+        option->words = 2;
+    option->value = option->words > 1 && left > 1 ? words[1] : NULL;
+    return option->words <= left;
+}
+
+/* The launcher may follow such commands as `time` or `env`. Gives the length if there is none. */
+static size_t find_launcher(const struct rw_syntax *syntax, const char *const *line, size_t length)
+{
+    size_t at = 0;
+    for (; at < length; at++) {
+        const char *name = basename(line[at]), *suffix = strchrnul(name, '.');
+        if (!strchr(line[at], '=') && strcmp(suffix, ".sh") != 0 &&
+            is_listed(name, (size_t)(suffix - name), syntax->programs))
+            break;
+    }
+    return at;
+}
+
+static bool has_several_programs(const char *const *line, size_t length)
+{
+    while (length && strcmp(line[length - 1], ":") != 0)
+        length--;
+    return length;
+}
+
+struct rw_line_facts rw_read_launch_line(const struct rw_syntax *syntax, const char *const *line,
+                                         size_t length)
+{
+    size_t at = find_launcher(syntax, line, length);
+    struct rw_line_facts facts = {.starts_launcher = at++ < length};
+    for (struct option option; at < length && read_option(syntax, line + at, length - at, &option);
+         at += option.words) {
+        if (is_among(&option, syntax->host_options))
+            facts.hosts = option.value;
+        if (is_among(&option, syntax->count_options) && !has_several_programs(line, length))
+            facts.count = option.value;
+    }
+    return facts;
+}
+
+static void add_words(rw_words *command, const char *const *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        RW_ADD_WORD(command, "%s", words[i]);
+}
+
+static void add_rank_count(rw_words *command, int32_t ranks)
+{
+    RW_ADD_WORD(command, "-n");
+    RW_ADD_WORD(command, "%d", ranks);
+}
+
+static void add_launcher(struct rw_launch *launch, const char *program, size_t length)
+{
+    const struct rw_settings *settings = &launch->settings;
+    rw_words *command = &launch->command;
+    if (settings->env.count &&
+        !(command->count && strcmp(command->items[command->count - 1], "env") == 0))
+        RW_ADD_WORD(command, "env");
+    add_words(command, (const char *const *)settings->env.items, settings->env.count);
+    RW_ADD_WORD(command, "%.*s", (int)length, program);
+    add_words(command, (const char *const *)settings->args.items, settings->args.count);
+}
+
+static void make_up(const struct rw_launcher *launcher, const struct rw_launch_request *request,
+                    struct rw_launch *launch)
+{
+    const struct rw_profile *profile = request->profile;
+    const char *program = launcher->syntax->programs + 1;
+    add_launcher(launch, program, strcspn(program, " "));
+    if (launcher->name_nodes)
+        launcher->name_nodes(request, &launch->command);
+    for (int32_t first = 0, end = 0; first < profile->rank_count; first = end) {
+        struct rw_text_list command = profile->ranks[first].command;
+        while (end < profile->rank_count && profile->ranks[end].command.bytes == command.bytes)
+            end++;
+        if (end < profile->rank_count && !launcher->syntax->several_programs) {
+            end = profile->rank_count;
+            command.bytes = NULL;
+        }
+        if (first)
+            RW_ADD_WORD(&launch->command, ":");
+        add_rank_count(&launch->command, end - first);
+        RW_EACH_TEXT (word, &command)
+            RW_ADD_WORD(&launch->command, "%s", word);
+        if (!command.bytes)
+            RW_ADD_WORD(&launch->command, "PROGRAM");
+    }
+}
+
+static bool sets_placement(const struct rw_syntax *syntax, const struct option *option)
+{
+    return is_among(option, syntax->placement_flags) ||
+           is_among(option, syntax->placement_options) ||
+           (is_among(option, syntax->pair_options) && syntax->sets_placement(option->value));
+}
+
+void rw_write_launch_line(const struct rw_launcher *launcher,
+                          const struct rw_launch_request *request, struct rw_launch *launch)
+{
+    const struct rw_syntax *syntax = launcher->syntax;
+    const char *const *line = request->line;
+    size_t length = request->line_length, at = find_launcher(syntax, line, length);
+    if (at >= length) {
+        make_up(launcher, request, launch);
+        return;
+    }
+    for (size_t i = 0; i < at; i++)
+        if (!strchr(line[i], '=') || !is_listed(line[i], strcspn(line[i], "="), syntax->variables))
+            add_words(&launch->command, line + i, 1);
+    add_launcher(launch, line[at], strlen(line[at]));
+    if (launcher->name_nodes && request->other_hosts)
+        launcher->name_nodes(request, &launch->command);
+    if (!rw_read_launch_line(syntax, line, length).count && !has_several_programs(line, length))
+        add_rank_count(&launch->command, request->seating->ranks);
+    bool keeps_hosts = launcher->name_nodes && !request->other_hosts;
+    at++;
+    for (struct option option; read_option(syntax, line + at, length - at, &option);
+         at += option.words)
+        if (!sets_placement(syntax, &option) &&
+            (keeps_hosts || !is_among(&option, syntax->host_options)))
+            add_words(&launch->command, line + at, option.words);
+    add_words(&launch->command, line + at, length - at);
+}

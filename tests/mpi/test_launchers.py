@@ -1,0 +1,89 @@
+"""Each real launcher applies a plan: a new trace shows every rank on its planned host and CPUs."""
+
+import json
+import os
+import shlex
+
+from support import RANKWISE, REPO, TestCase, each_mpi, need, rankwise, report
+from support.cluster import hosts, network_env, on_cluster, with_slurm
+
+RANKS = 6
+# A ring in which the best plan is a permutation that is not its own inverse.
+RING = (3, 2, 20000)
+FIRST_LINES = {
+    "openmpi4": ("-H", hosts(3, 2), "--map-by", "node", "--bind-to", "core"),
+    "openmpi5": ("-H", hosts(3, 2), "--map-by", "node", "--bind-to", "core"),
+    "hydra": ("-hosts", "node0,node1,node2", "-ppn", 1, "-bind-to", "user:1,0"),
+    "intel": ("-hosts", "node0,node1,node2", "-ppn", 1),
+}
+
+
+def seats(entries):
+    return [(entry["host"], entry["cpus"]) for entry in entries]
+
+
+class Launchers(TestCase):
+    def setUp(self):
+        super().setUp()
+        need({0, 1} <= os.sched_getaffinity(0), "CPUs 0 and 1", debian=False)
+
+    def plan(self):
+        plan = json.loads((self.scratch / "placement.plan").read_text())
+        slots = [2 * entry["node"] + entry["slot"] for entry in plan["mapping"]]
+        self.assertNotEqual([slots[slot] for slot in slots], list(range(RANKS)))
+        self.assertEqual({entry["cpus"] for entry in plan["mapping"]}, {"0", "1"})
+        return plan
+
+    def landing(self, trace, plan="placement"):
+        return json.loads(rankwise("report", trace, "--plan", plan, "--format", "json", cwd=self.scratch).stdout)["plan"]
+
+    def script(self, first_line, other_line):
+        """Records, plans, launches as the advice says, and applies an edited plan on other hosts."""
+        edit = REPO / "tests/mpi/turn_bindings.py"
+        run, remap = f"{shlex.quote(str(RANKWISE))} run", f"{shlex.quote(str(RANKWISE))} remap"
+        return (
+            "sh",
+            "-ec",
+            f"""{run} -o trace -- {shlex.join(map(str, first_line))}
+            {remap} trace -o placement --least-gain 0 >advice
+            eval "{run} -o advised -- $(tail -n 1 advice)"
+            {shlex.join(["python3", "-B", str(edit)])} <placement.plan >turned.plan
+            {other_line(f"{run} -o reused --plan turned.plan --")}""",
+        )
+
+    def check_runs(self):
+        plan = self.plan()
+        self.assertEqual(seats(report(self.scratch / "advised")["ranks"]), seats(plan["mapping"]))
+        self.assertIs(self.landing("advised")["as_planned"], True)
+        self.assertIs(self.landing("trace")["as_planned"], False)
+
+        turned = json.loads((self.scratch / "turned.plan").read_text())["mapping"]
+        expected = [(f"node{entry['node'] + 1}", entry["cpus"]) for entry in turned]
+        self.assertEqual(seats(report(self.scratch / "reused")["ranks"]), expected)
+        landing = self.landing("reused", "turned.plan")
+        self.assertEqual((landing["as_planned"], landing["other_hosts"]), (True, True))
+        landing = self.landing("reused")
+        self.assertEqual((landing["wrong_nodes"], landing["wrong_cpus"]), (0, 2))
+        self.assertEqual([path.name[:4] for path in (self.scratch / "reused").iterdir()], ["job-"])
+        return plan
+
+    @each_mpi(only=["openmpi", "openmpi5", "mpich", "mpich5", "intel"])
+    def test_mpirun_applies_a_plan_also_on_other_hosts(self, mpi):
+        program = ("-n", RANKS, mpi.compile(REPO / "share/examples/ring.c"), *RING)
+        others = shlex.join(map(str, (mpi.mpirun[0], "-host", "node1:2,node2:2,node3:2", *program)))
+        script = self.script((mpi.mpirun[0], *FIRST_LINES[mpi.launcher], *program), lambda run: f"{run} {others}")
+        on_cluster(script, cwd=self.scratch, env=network_env(mpi), timeout=25)
+        plan = self.check_runs()
+        self.assertEqual(plan["launch"]["launcher"], mpi.launcher)
+        self.assertEqual("-rankmap" in plan["launch"]["args"], mpi.name == "mpich5")
+
+    @each_mpi(only=["mpich"])
+    def test_srun_applies_a_plan_also_in_another_allocation(self, mpi):
+        program = ("--mpi=pmi2", f"-n{RANKS}", mpi.compile(REPO / "share/examples/ring.c"), *RING)
+        first = ("srun", "-N3", "-w", "node[0-2]", "-m", "cyclic", "--cpu-bind=map_cpu:1,0", *program)
+        others = shlex.join(map(str, ("srun", *program)))
+        script = self.script(first, lambda run: f"salloc -N3 -w 'node[1-3]' {run} {others}")
+        with_slurm(script, cwd=self.scratch, env=network_env(mpi), timeout=25)
+        launch = self.check_runs()["launch"]
+        self.assertEqual(launch["args"], ["--distribution=arbitrary", "--cpu-bind=map_cpu:1,0"])
+        self.assertEqual(launch["env"], {"SLURM_HOSTFILE": "placement"})

@@ -1,0 +1,30 @@
+#include "launch_files.h"
+
+#include "installation.h"
+#include "output/file.h"
+
+#include <stdlib.h>
+
+static int write_text(const char *path, const char *text, struct rw_error *error)
+{
+    struct rw_output file;
+    if (rw_output_open(&file, path, error))
+        return -1;
+    fputs(text, file.stream);
+    return rw_output_close(&file, error);
+}
+
+int rw_launch_prepare(const struct rw_launcher *launcher, struct rw_launch_request request,
+                      struct rw_launch *launch, struct rw_error *error)
+{
+    char *agent = rw_installed_file("libexec/rankwise/agent", error),
+         *cpus_path = rw_format("%s" RW_CPUS_SUFFIX, request.path);
+    request.agent = agent;
+    bool failed = rw_launch_make(launcher, &request, launch, error) ||
+                  write_text(request.path, launch->file_text, error) ||
+                  (launch->copy_path && write_text(launch->copy_path, launch->file_text, error)) ||
+                  (launch->cpus_text && write_text(cpus_path, launch->cpus_text, error));
+    free(agent);
+    free(cpus_path);
+    return failed ? -1 : 0;
+}
