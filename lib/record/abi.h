@@ -10,7 +10,7 @@
 
 typedef uintptr_t rw_word;
 
-enum { RW_MAX_STATUS_BYTES = 32, RW_MPI_UNDEFINED = -32766 };
+enum { RW_MAX_STATUS_BYTES = 32 };
 
 /* Where a status keeps its byte count and its cancelled flag. */
 enum rw_status_layout { RW_STATUS_OPAQUE, RW_STATUS_OPEN_MPI, RW_STATUS_MPICH };
@@ -29,7 +29,7 @@ struct rw_abi {
     unsigned source_field; /* as an index of ints; the tag and the error follow it */
     enum rw_status_layout status_layout;
     rw_word status_ignore, in_place;
-    int any_source, proc_null, root;
+    int any_source, root;
     int thread_multiple, err_in_status;
     int cart, graph, dist_graph;
     struct rw_predefined comm_world, comm_null, byte, no_op;

@@ -11,7 +11,7 @@ enum { MPI_ERROR_CODE = 16 };
 
 void *rw_next_definitions[2 * RW_FUNCTION_COUNT];
 
-/* Reached by a program that probes for a function, finds the recorder's, and takes it for MPI's. */
+/* Reached by a program that finds the recorder's function with dlsym, and takes it for MPI's. */
 static int missing_function(void)
 {
     return MPI_ERROR_CODE;

@@ -6,6 +6,7 @@
 #include "record/handlers.h"
 #include "record/pinning.h"
 #include "record/trace_file.h"
+#include "record/weak_references.h"
 #include "record/world.h"
 #include "trace/job.h"
 
@@ -37,8 +38,10 @@ bool rw_prepare_to_start(void)
     if (phase() == RW_OFF)
         return false;
     pthread_mutex_lock(&mutex);
-    if (!identity.start_unix_ns)
+    if (!identity.start_unix_ns) {
+        rw_restore_weak_references();
         rw_clock_start(&identity);
+    }
     pthread_mutex_unlock(&mutex);
     return true;
 }

@@ -92,6 +92,13 @@ bool rw_library_defines(const char *path, const char *name)
     return defines;
 }
 
+bool rw_is_defined_beside(const void *address, const char *name)
+{
+    Dl_info where;
+    return look_up(RTLD_NEXT, name) ||
+           (dladdr(address, &where) && rw_library_defines(where.dli_fname, name));
+}
+
 void *rw_load_isolated(const char *name)
 {
     static Lmid_t space = LM_ID_NEWLM;

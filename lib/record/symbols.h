@@ -11,6 +11,8 @@ void *rw_next_symbol(const char *name);
 void *rw_variable(const char *name);
 /* Whether the library at this path defines the name itself, not through one that it needs. */
 bool rw_library_defines(const char *path, const char *name);
+/* Whether the name has a definition after the recorder's, or in the library at this address. */
+bool rw_is_defined_beside(const void *address, const char *name);
 /* Whether the address is in the recorder. */
 bool rw_is_own_code(const void *address);
 

@@ -6,9 +6,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
-/* These two bound the time that sealing a block takes: searching for matches costs several times
- * more a byte than Huffman coding alone, and finds little in a section that long. */
-enum { BLOCK_ROWS = 1024, LONGEST_SEARCHED = 24 * 1024 };
+/* These bound the time that sealing a block takes. Events that need more than a few bytes each
+ * seldom repeat, so deflate does not search them for matches, and their blocks are shorter. */
+enum { BLOCK_ROWS = 1024, REGULAR_EVENT_BYTES = 3, IRREGULAR_BLOCK_EVENTS = RW_BLOCK_EVENTS / 2 };
 
 static int append_block(struct rw_writer *writer, enum rw_block_type type)
 {
@@ -36,11 +36,12 @@ static int seal(struct rw_writer *writer)
                                  writer->store.events};
     struct rw_buffer *sections = writer->sections;
     rw_encode_calls(&open, sections);
+    bool regular = sections[RW_SECTION_ORDER].count <= REGULAR_EVENT_BYTES * progress->event_count;
+    writer->event_limit = regular ? RW_BLOCK_EVENTS : IRREGULAR_BLOCK_EVENTS;
     rw_block_begin(&writer->block);
     rw_block_add(&writer->block, &sections[RW_SECTION_TOTALS], Z_DEFAULT_STRATEGY);
     rw_block_add(&writer->block, &sections[RW_SECTION_ORDER],
-                 sections[RW_SECTION_ORDER].count > LONGEST_SEARCHED ? Z_HUFFMAN_ONLY
-                                                                     : Z_DEFAULT_STRATEGY);
+                 regular ? Z_DEFAULT_STRATEGY : Z_HUFFMAN_ONLY);
     rw_block_add(&writer->block, &sections[RW_SECTION_TIMES], Z_RLE);
     rw_block_add(&writer->block, &sections[RW_SECTION_LONG_TIMES], Z_HUFFMAN_ONLY);
     if (append_block(writer, RW_BLOCK_CALLS))
@@ -97,8 +98,10 @@ struct rw_row *rw_writer_find_row(struct rw_writer *writer, uint64_t site, uint6
 
 int rw_writer_open(struct rw_writer *writer, int fd, const struct rw_writer_options *options)
 {
-    *writer = (struct rw_writer){
-        .store.fd = fd, .budget = options->budget, .ns_per_tick = options->ns_per_tick};
+    *writer = (struct rw_writer){.store.fd = fd,
+                                 .event_limit = IRREGULAR_BLOCK_EVENTS,
+                                 .budget = options->budget,
+                                 .ns_per_tick = options->ns_per_tick};
     struct rw_header header = {.identity = options->identity};
     memcpy(header.identity.magic, RW_MAGIC, sizeof header.identity.magic);
     header.identity.version = RW_FORMAT_VERSION;

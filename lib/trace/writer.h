@@ -24,6 +24,7 @@ struct rw_writer {
     struct rw_store store;
     struct rw_map row_index; /* a key's hash to its row, from 1 */
     bool totals_only;
+    uint32_t event_limit;
     uint32_t poll_run; /* how many of the last events are failed polls */
     uint64_t budget;
     double (*ns_per_tick)(void);

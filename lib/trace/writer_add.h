@@ -60,7 +60,7 @@ RW_INLINE int rw_writer_add(struct rw_writer *writer, const struct rw_record *re
 {
     const struct rw_key *key = &record->key;
     struct rw_progress *progress = &writer->store.header->progress;
-    if (RW_RARELY(progress->event_count == RW_BLOCK_EVENTS) && rw_writer_make_room(writer))
+    if (RW_RARELY(progress->event_count == writer->event_limit) && rw_writer_make_room(writer))
         return -1;
     struct rw_key_words words = rw_words_of(key);
     uint32_t *recent = &writer->recent_rows[(words.site + (words.place >> 13) +

@@ -16,11 +16,14 @@ def result(outcome):
 
 
 def memory(loops):
-    added = []
-    for calls in (10**6, 10**8):
-        found = medians(PAIR, 1, result, [loops, "memory", calls // 3], ranks=0)
-        added.append((found["rankwise"] - found["bare"]) / 1000)
-    print(f"Added peak memory: {added[0]:.1f} MB after 10^6 calls, {added[1]:.1f} MB after 10^8")
+    """The last rank reports. With one rank, that is the one which loads hwloc for its node."""
+
+    def added(calls, ranks):
+        found = medians(PAIR, 1, result, [loops, "memory", calls // 3], ranks=ranks)
+        return f"{(found['rankwise'] - found['bare']) / 1000:.1f} MB"
+
+    print(f"Added peak memory: {added(10**6, 1)} after 10^6 calls, {added(10**8, 1)} after 10^8")
+    print(f"The same on a node's other ranks: {added(10**6, 2)}")
 
 
 def stall(loops):

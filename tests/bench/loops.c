@@ -146,17 +146,18 @@ int main(int argc, char **argv)
     for (size_t i = 0; argc == 3 && i < sizeof loops / sizeof *loops; i++) {
         if (strcmp(argv[1], loops[i].name) != 0)
             continue;
-        int level;
+        int level, size;
         iterations = strtol(argv[2], NULL, 10);
         MPI_Init_thread(&argc, &argv,
                         loops[i].run == two_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
                         &level);
         MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+        MPI_Comm_size(MPI_COMM_WORLD, &size);
         MPI_Barrier(MPI_COMM_WORLD);
         double start = seconds(CLOCK_MONOTONIC), result = loops[i].run();
         if (loops[i].is_timed)
             result = (seconds(CLOCK_MONOTONIC) - start) * 1e9 / (result * (double)iterations);
-        if (rank == 0)
+        if (rank == size - 1)
             printf("result %f\n", result);
         MPI_Finalize();
         return 0;

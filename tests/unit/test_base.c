@@ -1,7 +1,10 @@
 #include "harness.h"
 
+#include "base/in_order.h"
 #include "base/intern.h"
 #include "base/units.h"
+
+#include <unistd.h>
 
 START_TEST(map_agrees_with_a_plain_array)
 {
@@ -79,9 +82,35 @@ START_TEST(values_without_a_clear_unit_are_refused)
 }
 END_TEST
 
+static void prepare_square(void *context, size_t index, void *item)
+{
+    (void)context;
+    if (rw_hash_word(0, index) % 500 == 0)
+        usleep(1000);
+    *(uint64_t *)item += index * index;
+}
+
+static void fold_square(void *hash, size_t index, void *item)
+{
+    *(uint64_t *)hash = rw_hash_word(*(uint64_t *)hash, *(uint64_t *)item + index);
+}
+
+START_TEST(parallel_work_is_used_in_order)
+{
+    size_t count = (size_t)_i * _i * _i * 157 % 20000;
+    uint64_t hash = 0, expected = 0;
+    rw_work_in_order(
+        &(struct rw_ordered_work){count, sizeof hash, &hash, prepare_square, fold_square});
+    for (size_t i = 0; i < count; i++)
+        expected = rw_hash_word(expected, i * i + i);
+    ck_assert_uint_eq(hash, expected);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, map_agrees_with_a_plain_array, 0, 8);
+    tcase_add_loop_test(tests, parallel_work_is_used_in_order, 0, 6);
     tcase_add_test(tests, interning_numbers_keys_in_order_of_first_sight);
     tcase_add_test(tests, units_are_read_as_the_field_writes_them);
     tcase_add_test(tests, values_without_a_clear_unit_are_refused);

@@ -1,0 +1,78 @@
+#include "base/in_order.h"
+
+#include "base/array.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Working ahead saves a thread from sleeping until its own item's turn comes. */
+enum { MOST_THREADS = 64, ITEMS_A_THREAD = 8 };
+
+struct queue {
+    const struct rw_ordered_work *work;
+    size_t window, prepared, used; /* the last two count those that were begun and ended */
+    char *items;
+    bool ready[MOST_THREADS * ITEMS_A_THREAD];
+    pthread_mutex_t mutex;
+    pthread_cond_t has_room;
+};
+
+static void *item_at(const struct queue *queue, size_t index)
+{
+    return queue->items + index % queue->window * queue->work->item_size;
+}
+
+/* Clearing `ready` first keeps other threads from using anything meanwhile. */
+static void use_ready_items(struct queue *queue)
+{
+    for (size_t index; queue->ready[(index = queue->used) % queue->window];) {
+        queue->ready[index % queue->window] = false;
+        pthread_mutex_unlock(&queue->mutex);
+        queue->work->use(queue->work->context, index, item_at(queue, index));
+        pthread_mutex_lock(&queue->mutex);
+        queue->used++;
+        pthread_cond_broadcast(&queue->has_room);
+    }
+}
+
+static void *take_part(void *state)
+{
+    struct queue *queue = state;
+    const struct rw_ordered_work *work = queue->work;
+    pthread_mutex_lock(&queue->mutex);
+    while (queue->prepared < work->count) {
+        if (queue->prepared == queue->used + queue->window) {
+            pthread_cond_wait(&queue->has_room, &queue->mutex);
+            continue;
+        }
+        size_t index = queue->prepared++;
+        pthread_mutex_unlock(&queue->mutex);
+        work->prepare(work->context, index, memset(item_at(queue, index), 0, work->item_size));
+        pthread_mutex_lock(&queue->mutex);
+        queue->ready[index % queue->window] = true;
+        use_ready_items(queue);
+    }
+    pthread_mutex_unlock(&queue->mutex);
+    return NULL;
+}
+
+void rw_work_in_order(const struct rw_ordered_work *work)
+{
+    cpu_set_t allowed;
+    size_t cores =
+        sched_getaffinity(0, sizeof allowed, &allowed) ? MOST_THREADS : (size_t)CPU_COUNT(&allowed);
+    size_t wanted = RW_MIN(RW_MIN(cores, MOST_THREADS), work->count), started = 0;
+    struct queue queue = {work, RW_MAX(wanted, 1) * ITEMS_A_THREAD,
+                          .mutex = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+                          .has_room = PTHREAD_COND_INITIALIZER};
+    queue.items = rw_allocate(queue.window, work->item_size);
+    pthread_t threads[MOST_THREADS];
+    while (started + 1 < wanted && pthread_create(&threads[started], NULL, take_part, &queue) == 0)
+        started++;
+    take_part(&queue);
+    while (started)
+        pthread_join(threads[--started], NULL);
+    free(queue.items);
+}

@@ -1,0 +1,17 @@
+/* Prepares numbered items on all cores, and uses them one at a time in order. Analyzer only. */
+#ifndef RW_BASE_IN_ORDER_H
+#define RW_BASE_IN_ORDER_H
+
+#include <stddef.h>
+
+struct rw_ordered_work {
+    size_t count;
+    size_t item_size; /* only a few items a core exist at once */
+    void *context;
+    void (*prepare)(void *context, size_t index, void *item); /* gets a zeroed item */
+    void (*use)(void *context, size_t index, void *item);     /* frees what the item holds */
+};
+
+void rw_work_in_order(const struct rw_ordered_work *work);
+
+#endif
