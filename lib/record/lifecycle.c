@@ -56,6 +56,7 @@ static int find_rank(bool world_model, struct rw_error *error)
     rw_recorder.rank = rank;
     if (size > RW_MAX_RANKS)
         return RW_FAIL(error, "the job has more than %d ranks", RW_MAX_RANKS);
+    identity.job_key = rw_job_key();
     identity.rank = (uint32_t)rank;
     identity.world_size = (uint32_t)size;
     if (world_model && !rw_mpi.Comm_get_parent(&parent) && parent != rw_mpi.abi.comm_null.value)

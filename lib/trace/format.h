@@ -117,6 +117,7 @@ struct rw_identity {
     uint32_t version;
     uint32_t rank, world_size;
     uint32_t flags;
+    uint64_t job_key; /* the same in all files of a run */
     uint64_t start_unix_ns;
     uint64_t start_node_ns; /* CLOCK_MONOTONIC_RAW, which the ranks of a node share */
     uint64_t start_ticks;
@@ -138,7 +139,7 @@ struct rw_progress {
 struct rw_header {
     struct rw_identity identity;
     uint32_t checksum;
-    uint32_t padding[3];
+    uint32_t padding;
     struct rw_progress progress;
     struct rw_slot slots[RW_SLOTS];
 };
