@@ -1,5 +1,7 @@
 # The README lists the targets. Everything built goes under $(BUILD), laid out as it is installed.
 BUILD = build
+srcdir ?= .
+VPATH = $(filter-out .,$(srcdir))
 .DEFAULT_GOAL = all
 .DELETE_ON_ERROR:
 
@@ -8,7 +10,7 @@ ifneq ($(filter deps,$(MAKECMDGOALS)),)
 GOALS = $(filter-out deps,$(MAKECMDGOALS))
 .PHONY: deps $(GOALS)
 deps:
-	@share/build/deps $(GOALS)
+	@$(srcdir)/share/build/deps $(GOALS)
 	$(if $(GOALS),+@$(MAKE) --no-print-directory $(GOALS))
 $(GOALS): deps
 	@:
@@ -18,23 +20,26 @@ ifneq ($(filter-out clean distclean format,$(or $(MAKECMDGOALS),all)),)
 include config.mk
 endif
 
-configure: configure.ac
+$(srcdir)/configure: configure.ac
 	@command -v autoconf >/dev/null || { echo "autoconf is missing: run 'make deps'" >&2; exit 1; }
-	autoconf
-config.mk: configure share/build/config.mk.in
-	if test -x config.status; then ./config.status --recheck && ./config.status; else ./configure; fi
+	cd $(srcdir) && autoconf
+config.mk: $(srcdir)/configure share/build/config.mk.in
+	if test -x config.status; then ./config.status --recheck && ./config.status; \
+	else $(srcdir)/configure; fi
 
 WARNINGS = -Wall -Wextra -Wconversion
-SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -DRW_VERSION='"$(VERSION)"' -Ilib -Itools -Itests $(CPPFLAGS)
+SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -DRW_VERSION='"$(VERSION)"' $(FEATURES) \
+	$(addprefix -I$(srcdir)/,lib tools tests) $(CPPFLAGS)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) -pthread -MMD -MP $(CFLAGS) $(EXTRA_FLAGS)
 LINK = $(CC) -pthread $(CFLAGS) $(EXTRA_FLAGS) $(LDFLAGS)
 
-RECORDER_SOURCES = $(wildcard lib/record/*.c) \
+sources = $(sort $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$(1)))))
+RECORDER_SOURCES = $(call sources,lib/record/*.c) \
 	$(addprefix lib/base/,array.c error.c map.c units.c) \
 	$(addprefix lib/trace/,block.c bytes.c directory.c encode.c functions.c job.c members.c store.c writer.c)
-LIBRARY_SOURCES = $(filter-out lib/record/%,$(wildcard lib/*/*.c))
-AGENT_SOURCES = $(wildcard tools/agent/*.c)
-COMMAND_SOURCES = $(wildcard tools/*.c) tools/agent/preload.c
+LIBRARY_SOURCES = $(filter-out lib/record/%,$(call sources,lib/*/*.c))
+AGENT_SOURCES = $(call sources,tools/agent/*.c)
+COMMAND_SOURCES = $(call sources,tools/*.c) tools/agent/preload.c
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
 COMMAND = $(BUILD)/bin/rankwise
@@ -50,8 +55,11 @@ $(BUILD)/objects/%.o: %.c config.mk
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
-# Link-time optimisation lets the path of a call be inlined across files. Unwind tables let a
-# C++ error handler throw through the wrappers.
+# The assembler embeds the HTML report's files, by their paths below share/.
+$(BUILD)/objects/lib/output/assets.o: $(call sources,share/report/*)
+$(BUILD)/objects/lib/output/assets.o: COMPILE += -Wa,-I$(srcdir)/share
+
+# Unwind tables let a C++ error handler throw through the wrappers.
 RECORDER_FLAGS = -fPIC -fvisibility=hidden $(LTO_FLAGS) -fasynchronous-unwind-tables
 $(BUILD)/objects/recorder/%.o: %.c config.mk
 	@mkdir -p $(@D)
@@ -59,7 +67,7 @@ $(BUILD)/objects/recorder/%.o: %.c config.mk
 
 $(RECORDER): $(call objects,$(addprefix recorder/,$(RECORDER_SOURCES))) lib/record/exports.map
 	@mkdir -p $(@D)
-	$(LINK) $(RECORDER_FLAGS) -shared -Wl,-z,defs,--version-script=lib/record/exports.map \
+	$(LINK) $(RECORDER_FLAGS) -shared -Wl,-z,defs,--version-script=$(filter %.map,$^) \
 		$(filter %.o,$^) $(RECORDER_LIBS) -o $@
 
 $(ARCHIVE): $(call objects,$(LIBRARY_SOURCES))
@@ -85,7 +93,7 @@ install: all
 	install -D -m 755 $(RECORDER) "$(DESTDIR)$(prefix)/lib/librankwise.so"
 	install -D -m 755 $(AGENT) "$(DESTDIR)$(prefix)/libexec/rankwise/agent"
 	install -D -m 644 $(PROBE) "$(DESTDIR)$(prefix)/share/rankwise/probe.c"
-	install -D -m 644 -t "$(DESTDIR)$(prefix)/share/doc/rankwise" COPYING share/doc/*.md
+	install -D -m 644 -t "$(DESTDIR)$(prefix)/share/doc/rankwise" $(srcdir)/COPYING $(srcdir)/share/doc/*.*
 
 uninstall:
 	rm -f "$(DESTDIR)$(prefix)/bin/rankwise" "$(DESTDIR)$(prefix)/lib/librankwise.so"
@@ -98,5 +106,5 @@ clean:
 distclean: clean
 	rm -rf config.mk config.log config.status autom4te.cache
 
-include share/build/develop.mk
+include $(srcdir)/share/build/develop.mk
 endif

@@ -1,6 +1,7 @@
 AC_INIT([rankwise], [0.1.0])
 AC_CONFIG_SRCDIR([lib/trace/format.h])
 AC_PROG_CC
+AC_CHECK_TOOL([AR], [ar])
 
 dnl RW_LIBRARY(header, library, function, Debian package)
 AC_DEFUN([RW_LIBRARY], [
@@ -19,6 +20,8 @@ CFLAGS=$users_flags
 AC_MSG_RESULT([${LTO_FLAGS:-no}])
 AC_SUBST([LTO_FLAGS])
 
+AC_CHECK_HEADER([libunwind.h], [],
+  [AC_MSG_ERROR([libunwind.h is missing: install libunwind-dev, or run 'make deps'])])
 RW_LIBRARY([math.h], [m], [log2], [libc6-dev])
 RW_LIBRARY([zlib.h], [z], [crc32_z], [zlib1g-dev])
 RW_LIBRARY([hwloc.h], [hwloc], [hwloc_topology_load], [libhwloc-dev])
@@ -27,8 +30,17 @@ RW_LIBRARY([jansson.h], [jansson], [json_pack], [libjansson-dev])
 RW_LIBRARY([metis.h], [metis], [METIS_PartGraphRecursive], [libmetis-dev])
 RW_LIBRARY([stdlib.h], [stdc++], [__cxa_demangle], [g++])
 
+AC_ARG_WITH([otf2], [AS_HELP_STRING([--without-otf2], [leave out the OTF2 export])])
+AS_IF([test "$with_otf2" != no], [
+  AC_CHECK_HEADER([otf2/otf2.h], [AC_SEARCH_LIBS([OTF2_Archive_Open], [otf2], [FEATURES=-DRW_HAVE_OTF2])])
+  AS_IF([test -z "$FEATURES" && test "$with_otf2" = yes],
+    [AC_MSG_ERROR([OTF2 is missing: install libotf2-trace-dev, or run 'make deps'])])])
+AC_SUBST([FEATURES])
+
 AC_ARG_VAR([MPICC], [MPI compiler for the examples])
 AC_CHECK_PROGS([MPICC], [mpicc.openmpi mpicc])
 
 AC_CONFIG_FILES([config.mk:share/build/config.mk.in])
+AC_CONFIG_COMMANDS([Makefile], [
+  test "$srcdir" = . || printf 'srcdir = %s\ninclude $(srcdir)/Makefile\n' "$srcdir" >Makefile])
 AC_OUTPUT
