@@ -48,7 +48,7 @@ AGENT = $(BUILD)/libexec/rankwise/agent
 PROBE = $(BUILD)/share/rankwise/probe.c
 ARCHIVE = $(BUILD)/objects/librankwise-analyzer.a
 
-.PHONY: all install uninstall clean distclean
+.PHONY: all install uninstall dist distcheck clean distclean
 all: $(COMMAND) $(RECORDER) $(AGENT) $(PROBE)
 
 $(BUILD)/objects/%.o: %.c config.mk
@@ -88,17 +88,39 @@ $(PROBE): share/calibrate/probe.c
 
 -include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)
 
+# The pages come from running the command, which a cross-compiled one cannot do here.
+MAN_PAGES = $(BUILD)/share/man/man1/rankwise.1
+all: $(MAN_PAGES)
+$(MAN_PAGES): share/man/rankwise.1 share/build/man-pages $(COMMAND)
+	install -D -m 644 $< $@
+	test $(CROSS_COMPILING) = yes || $(srcdir)/share/build/man-pages $(COMMAND) $(@D)
+
+ROOT = "$(DESTDIR)$(prefix)"
 install: all
-	install -D -m 755 $(COMMAND) "$(DESTDIR)$(prefix)/bin/rankwise"
-	install -D -m 755 $(RECORDER) "$(DESTDIR)$(prefix)/lib/librankwise.so"
-	install -D -m 755 $(AGENT) "$(DESTDIR)$(prefix)/libexec/rankwise/agent"
-	install -D -m 644 $(PROBE) "$(DESTDIR)$(prefix)/share/rankwise/probe.c"
-	install -D -m 644 -t "$(DESTDIR)$(prefix)/share/doc/rankwise" $(srcdir)/COPYING $(srcdir)/share/doc/*.*
+	install -D -m 755 $(COMMAND) $(ROOT)/bin/rankwise
+	install -D -m 755 $(RECORDER) $(ROOT)/lib/librankwise.so
+	install -D -m 755 $(AGENT) $(ROOT)/libexec/rankwise/agent
+	install -D -m 644 $(PROBE) $(ROOT)/share/rankwise/probe.c
+	install -D -m 644 -t $(ROOT)/share/man/man1 $(dir $(MAN_PAGES))*.1
+	install -D -m 644 -t $(ROOT)/share/doc/rankwise $(srcdir)/COPYING $(srcdir)/share/doc/*.*
+	install -D -m 644 -t $(ROOT)/share/bash-completion/completions $(srcdir)/share/completions/rankwise
+	install -D -m 644 $(srcdir)/share/packaging/modulefile $(ROOT)/share/modulefiles/rankwise/$(VERSION)
 
 uninstall:
-	rm -f "$(DESTDIR)$(prefix)/bin/rankwise" "$(DESTDIR)$(prefix)/lib/librankwise.so"
-	rm -rf "$(DESTDIR)$(prefix)/libexec/rankwise" "$(DESTDIR)$(prefix)/share/rankwise" \
-		"$(DESTDIR)$(prefix)/share/doc/rankwise"
+	rm -f $(ROOT)/bin/rankwise $(ROOT)/lib/librankwise.so $(ROOT)/share/man/man1/rankwise.1 \
+		$(ROOT)/share/man/man1/rankwise-*.1 $(ROOT)/share/bash-completion/completions/rankwise \
+		$(ROOT)/share/modulefiles/rankwise/$(VERSION)
+	rm -rf $(ROOT)/libexec/rankwise $(ROOT)/share/rankwise $(ROOT)/share/doc/rankwise
+
+DISTRIBUTION = rankwise-$(VERSION)
+dist: $(srcdir)/configure
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/$(DISTRIBUTION).tar.gz -C $(srcdir) --owner=0 --group=0 --sort=name \
+		--exclude=__pycache__ --transform 's,^,$(DISTRIBUTION)/,S' .clang-format .clang-tidy \
+		COPYING Makefile README README.md configure configure.ac lib share tests tools
+
+distcheck: dist
+	+$(srcdir)/share/build/distcheck $(BUILD)/$(DISTRIBUTION).tar.gz
 
 clean:
 	rm -rf $(BUILD)

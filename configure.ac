@@ -36,6 +36,7 @@ AS_IF([test "$with_otf2" != no], [
   AS_IF([test -z "$FEATURES" && test "$with_otf2" = yes],
     [AC_MSG_ERROR([OTF2 is missing: install libotf2-trace-dev, or run 'make deps'])])])
 AC_SUBST([FEATURES])
+AC_SUBST([cross_compiling])
 
 AC_ARG_VAR([MPICC], [MPI compiler for the examples])
 AC_CHECK_PROGS([MPICC], [mpicc.openmpi mpicc])

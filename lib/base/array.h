@@ -29,8 +29,7 @@ bool rw_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_siz
 
 /* The address of a new, uninitialised last item. Pointers to earlier items become invalid. */
 #define RW_TRY_PUSH(array) (RW_RESERVE(array, 1) ? &(array)->items[(array)->count++] : NULL)
-#define RW_PUSH(array) \
-    (RW_RESERVE(array, 1) ? (void)0 : rw_out_of_memory(), &(array)->items[(array)->count++])
+#define RW_PUSH(array) ((__typeof__(&*(array)->items))rw_need(RW_TRY_PUSH(array)))
 
 #define RW_EACH(item, array)                                              \
     for (__typeof__(&*(array)->items) item = (array)->items; /* NOLINT */ \

@@ -79,12 +79,14 @@ static int intercept_first(unsigned entry, rw_word *args, const void *frame,
     struct rw_thread *thread;
     if (result == 0 && rw_start(function->shape == RW_INIT ? NULL : (void *)args[3]) &&
         (thread = rw_this_thread ? rw_this_thread : rw_thread_enrol())) {
+        struct rw_scratch scratch;
         struct rw_call call = {
             args,
             *function,
             thread,
             {rw_call_site(thread, return_address, frame), RW_NO_COMM, (uint16_t)(entry / 2)},
-            .timing = {start, duration, duration}};
+            .timing = {start, duration, duration},
+            .scratch = &scratch};
         rw_begin_call(&call, &rw_handlers[RW_TIMED]);
         rw_end_call(&call, &rw_handlers[RW_TIMED]);
     }

@@ -21,9 +21,9 @@ struct rw_request *rw_request_make_entry(rw_word key, struct rw_request *older)
 void rw_request_drop_entry(rw_word key, struct rw_request *request)
 {
     struct rw_request *newer = rw_request_newest(key);
-    while (newer != request && newer->older != request)
+    while (newer && newer->older != request)
         newer = newer->older;
-    if (newer != request)
+    if (newer)
         newer->older = request->older;
     else if (request->older)
         rw_map_probe(&rw_requests.newest, key)->value = (uintptr_t)request->older;

@@ -86,7 +86,7 @@ size_t rw_fixed_frame_size(const void *return_address)
         return 0;
     /* A frame that can vary in size has a frame pointer, with the return address above it. */
     bool has_frame_pointer =
-        own.base >= own.stack && own.base <= caller.stack - 2 * sizeof own.base &&
+        own.base && own.base >= own.stack && own.base <= caller.stack - 2 * sizeof own.base &&
         own.base % sizeof own.base == 0 && ((const unw_word_t *)own.base)[1] == caller.instruction;
     return has_frame_pointer ? 0 : caller.stack - own.stack;
 }

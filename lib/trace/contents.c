@@ -70,12 +70,17 @@ static void define_facts(struct rw_trace *trace, struct rw_cursor *in)
     while (rw_cursor_left(in) && trace->facts.count < MOST_FACTS) {
         struct rw_fact fact = {.name = get_text(in, NULL)};
         fact.value = get_text(in, &fact.length);
-        struct rw_fact *place = (struct rw_fact *)rw_trace_fact(trace, fact.name);
-        if (place) {
-            free(place->name);
-            free(place->value);
+        size_t at = 0;
+        while (at < trace->facts.count && strcmp(trace->facts.items[at].name, fact.name) != 0)
+            at++;
+        if (at == trace->facts.count) {
+            *RW_PUSH(&trace->facts) = fact;
+        } else {
+            free(fact.name);
+            free(trace->facts.items[at].value);
+            trace->facts.items[at].value = fact.value;
+            trace->facts.items[at].length = fact.length;
         }
-        *(place ? place : RW_PUSH(&trace->facts)) = fact;
     }
 }
 

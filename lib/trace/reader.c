@@ -118,9 +118,10 @@ static void take_calls(struct reading *reading, const struct rw_calls *calls)
     RW_EACH (row, &calls->rows)
         if (row->count)
             rw_trace_add_totals(reading->trace, row);
-    RW_EACH (event, &calls->events)
-        reading->visitor(reading->context, reading->trace, &calls->rows.items[event->row].key,
-                         event);
+    for (size_t i = 0; reading->visitor && i < calls->events.count; i++)
+        reading->visitor(reading->context, reading->trace,
+                         &calls->rows.items[calls->events.items[i].row].key,
+                         &calls->events.items[i]);
     reading->trace->last_ns = RW_MAX(reading->trace->last_ns, calls->last_ns);
 }
 
