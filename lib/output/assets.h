@@ -1,0 +1,7 @@
+/* The files of share/report, built into the program. Each ends with a NUL. */
+#ifndef RW_OUTPUT_ASSETS_H
+#define RW_OUTPUT_ASSETS_H
+
+extern const char rw_asset_page[], rw_asset_style[];
+
+#endif
