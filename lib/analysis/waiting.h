@@ -1,0 +1,63 @@
+/* Tells the time that ranks waited for each other from the time that data took to move, and says
+ * whom they waited for. All times are measured, on clocks aligned across nodes.
+ * share/doc/formats.md gives the method. */
+#ifndef RW_ANALYSIS_WAITING_H
+#define RW_ANALYSIS_WAITING_H
+
+#include "profile/profile.h"
+
+enum {
+    RW_TIME_BINS = 100,
+    /* Past this many events, about this many calls are examined, and at least 16 a rank. */
+    RW_WAITING_SAMPLE = 100000,
+    /* Past this many, only the lowest ranks that hold this many are read. */
+    RW_WAITING_MOST_EVENTS = 1 << 28,
+};
+
+/* Time in MPI, without its start and end. The parts do not overlap. */
+struct rw_wait_times {
+    uint64_t late_sender_ns;   /* in a receive, probe or wait, before the send began */
+    uint64_t late_receiver_ns; /* in a blocking send, before the receive was posted */
+    uint64_t late_arrival_ns;  /* in a collective, before the last rank that it needs arrived */
+    uint64_t transfer_ns;      /* the rest of the calls that communicate */
+    uint64_t other_ns;         /* failed polls, files, and calls whose partner is not on record */
+};
+
+struct rw_rank_waiting {
+    struct rw_wait_times times;
+    uint64_t caused_ns;             /* that other ranks waited for this one, summed over them */
+    uint64_t caused_collectives_ns; /* the part of it in collectives */
+};
+
+struct rw_waiting {
+    bool measured; /* false if the source has no events; all else is then zero or NULL */
+    struct rw_wait_times total;
+    struct rw_rank_waiting *ranks; /* for each of the profile's ranks */
+    struct rw_wait_times *sites;   /* for each of the profile's sites */
+
+    /* Time in MPI summed over `ranks_counted` ranks, in equal bins from `from_ns` to `until_ns`
+     * after the first rank began. It is never sampled. */
+    uint64_t mpi_ns[RW_TIME_BINS];
+    uint64_t from_ns, until_ns;
+    int32_t ranks_counted;
+
+    /* What the figures cover. */
+    bool sampled; /* the times estimate the whole from calls drawn in proportion to their length */
+    uint64_t calls, calls_examined;
+    int32_t ranks_read;        /* ranks from this one on were left out, and have no figures */
+    bool ends_early;           /* a size budget ran out, so later calls have no events */
+    uint64_t unmatched;        /* examined calls whose partner is not on record */
+    uint64_t clock_shift_ns;   /* the most that messages moved a node from its wall clock */
+    uint64_t clock_residue_ns; /* the most that a message still seems to arrive before it left */
+};
+
+/* Reads the run's events again, on all cores. Honours the profile's selection. */
+void rw_measure_waiting(struct rw_waiting *waiting, const struct rw_profile *profile);
+void rw_waiting_free(struct rw_waiting *waiting);
+
+static inline uint64_t rw_waited_ns(const struct rw_wait_times *times)
+{
+    return times->late_sender_ns + times->late_receiver_ns + times->late_arrival_ns;
+}
+
+#endif
