@@ -30,7 +30,8 @@ static struct move move_of(const struct grid *grid, int32_t from, int32_t to)
             return (struct move){.direction = NO_NEIGHBOUR};
         move.wraps |= abs(change) > 1;
         move.up = (change > 0) == (abs(change) == 1);
-        move.direction += place * (move.up ? 1 : 2);
+        /* With two ranks along an axis, up and down are the same exchange. */
+        move.direction += place * (move.up || extent == 2 ? 1 : 2);
         move.last_axis = axis;
         move.axes++;
     }
@@ -40,12 +41,12 @@ static struct move move_of(const struct grid *grid, int32_t from, int32_t to)
 struct fit {
     double faces[RW_HALO_DIMENSIONS][2], wraps[RW_HALO_DIMENSIONS]; /* pairs, by axis and way */
     double diagonals, first_axis_bytes, spilled_bytes;
-    uint64_t bytes, lightest_face;
+    uint64_t bytes, lightest[RW_HALO_DIMENSIONS];
 };
 
 static struct fit fit_of(const struct grid *grid, const struct rw_pairs *pairs)
 {
-    struct fit fit = {.lightest_face = UINT64_MAX};
+    struct fit fit = {.lightest = {UINT64_MAX, UINT64_MAX, UINT64_MAX}};
     RW_EACH (pair, &pairs->list) {
         struct move move = move_of(grid, pair->from, pair->to);
         bool adjacent = abs(pair->to - pair->from) == 1;
@@ -57,7 +58,7 @@ static struct fit fit_of(const struct grid *grid, const struct rw_pairs *pairs)
             (pair > pairs->list.items && pair[-1].from == pair->from && pair[-1].to == pair->to))
             continue;
         *(move.wraps ? &fit.wraps[move.last_axis] : &fit.faces[move.last_axis][move.up]) += 1;
-        fit.lightest_face = RW_MIN(fit.lightest_face, pair->bytes);
+        fit.lightest[move.last_axis] = RW_MIN(fit.lightest[move.last_axis], pair->bytes);
     }
     return fit;
 }
@@ -104,20 +105,6 @@ static int find_spans(const struct rw_pairs *pairs, int32_t spans[MOST_SPANS])
     return count;
 }
 
-/* The lightest face, where every rank has all its neighbours and so the bound's proof holds. */
-static uint64_t certain_face(const struct grid *grid, const struct rw_pairs *pairs,
-                             const struct fit *fit, bool *ring)
-{
-    *ring = true;
-    for (int axis = 0; axis < grid->dimensions; axis++) {
-        double faces = faces_along(grid, pairs, axis);
-        if (fit->faces[axis][0] != faces || fit->faces[axis][1] != faces)
-            return 0;
-        *ring &= fit->wraps[axis] * (grid->extents[axis] - 1) == 2 * faces;
-    }
-    return fit->lightest_face;
-}
-
 static void claim(struct rw_pattern_search *search, const struct rw_pairs *pairs,
                   const struct grid *grid, const struct fit *fit)
 {
@@ -125,10 +112,11 @@ static void claim(struct rw_pattern_search *search, const struct rw_pairs *pairs
     for (int axis = 0; axis < grid->dimensions; axis++) {
         halo.extents[axis] = grid->extents[axis];
         halo.open &= fit->wraps[axis] == 0;
+        double faces = faces_along(grid, pairs, axis);
+        bool ring = fit->wraps[axis] * (grid->extents[axis] - 1) == 2 * faces;
+        if (fit->faces[axis][0] == faces && fit->faces[axis][1] == faces)
+            halo.cut_bytes[axis] = fit->lightest[axis] * (ring ? 2 : 1);
     }
-    bool ring;
-    halo.face_bytes = certain_face(grid, pairs, fit, &ring);
-    halo.closed_everywhere = ring;
     int32_t first = rw_add_pattern(search, pairs, halo, DIRECTIONS);
     RW_EACH (pair, &pairs->list) {
         int direction = move_of(grid, pair->from, pair->to).direction;
@@ -161,27 +149,4 @@ void rw_find_halo(struct rw_pattern_search *search, const struct rw_pairs *pairs
     }
     if (best.dimensions && !is_rather_butterfly(&best, search->profile, pairs->size))
         claim(search, pairs, &best, &best_fit);
-}
-
-/* By the Loomis-Whitney inequality, a set of this many ranks meets at least d * ranks^(1 - 1/d) of
- * the grid's lines. Each that it does not fill has an edge that leaves it, and two if it is a ring.
- */
-static double least_surface(const struct rw_pattern *halo, double ranks)
-{
-    double lines = halo->dimensions * pow(ranks, 1 - 1.0 / halo->dimensions);
-    for (int axis = 0; axis < halo->dimensions; axis++)
-        lines -= ranks / halo->extents[axis];
-    return lines * (halo->closed_everywhere ? 2 : 1);
-}
-
-void rw_bound_halo(struct rw_bound *bound, const struct rw_pattern *halo,
-                   const struct rw_machine *machine)
-{
-    if (machine->policy == RW_POLICY_UNKNOWN)
-        return;
-    /* The fullest node has between these many ranks, and the surface is concave in them. */
-    double fewest = ceil((double)halo->group_size / machine->nodes),
-           most = rw_largest_capacity(machine, halo->group_size);
-    double edges = fmin(least_surface(halo, fewest), least_surface(halo, most));
-    rw_bound_raise(bound, machine, fmax(ceil(edges - 1e-6), 0) * (double)halo->face_bytes);
 }

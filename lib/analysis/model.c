@@ -1,5 +1,6 @@
 #include "analysis/model.h"
 
+#include "analysis/halo_bound.h"
 #include "mapping/mapper.h"
 #include "network/closed_form.h"
 

@@ -1,6 +1,7 @@
 #include "analysis/patterns.h"
 
 #include "analysis/claim.h"
+#include "analysis/halo_bound.h"
 
 #include <stdlib.h>
 

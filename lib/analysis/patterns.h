@@ -32,10 +32,9 @@ struct rw_pattern {
     int dimensions; /* of a halo or transpose */
     int32_t extents[RW_HALO_DIMENSIONS]; /* the one whose ranks are adjacent comes first */
     int32_t hub;                         /* the first of them, as a world rank */
-    /* Of a halo: the least that a rank sends to each neighbour along an axis, or 0 if one gets
-     * nothing, and whether every axis wraps around. */
-    uint64_t face_bytes;
-    bool closed_everywhere;
+    /* Of a halo: the least that leaves some of the ranks along an axis for the rest of their line.
+     * It is 0 for an axis along which some neighbour gets nothing. */
+    uint64_t cut_bytes[RW_HALO_DIMENSIONS];
 
     uint32_t site;        /* the one that sent most of it */
     size_t phase, phases; /* the first that it is in, and how many */
@@ -63,9 +62,5 @@ enum rw_sampling { RW_SAMPLE_IF_CHEAP, RW_SAMPLE_ALWAYS };
 struct rw_patterns rw_find_patterns(const struct rw_profile *profile,
                                     const struct rw_machine *machine, enum rw_sampling sampling);
 void rw_patterns_free(struct rw_patterns *patterns);
-
-/* Raises the bound of a halo over all the ranks to what the surface of a node's part must send. */
-void rw_bound_halo(struct rw_bound *bound, const struct rw_pattern *halo,
-                   const struct rw_machine *machine);
 
 #endif

@@ -55,8 +55,8 @@ static int make_halo(struct rw_workload *workload, char *shape, uint64_t bytes,
                      const struct rw_machine *machine, struct rw_error *error)
 {
     int32_t ranks = workload->traffic.ranks;
-    struct rw_pattern halo = {RW_PATTERN_HALO, 1, ranks, .face_bytes = bytes,
-                              .closed_everywhere = true};
+    struct rw_pattern halo = {RW_PATTERN_HALO, 1, ranks,
+                              .cut_bytes = {2 * bytes, 2 * bytes, 2 * bytes}};
     double size = 1;
     for (long extent; shape && halo.dimensions < RW_HALO_DIMENSIONS;) {
         if (rw_parse_count(strsep(&shape, "xX"), 2, RW_MAX_RANKS, &extent, error))

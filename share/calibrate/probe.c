@@ -15,7 +15,15 @@
 #include <unistd.h>
 
 enum level { CACHE, NUMA, PACKAGE, NODE, NETWORK, LEVELS };
-enum { TRIPS = 201, BURST = 64, TRIALS = 5, BLOCK = 1 << 20, MOST_BLOCKS = 4096, MOST_STREAMS = 8 };
+enum {
+    TRIPS = 201,
+    BURST = 64,
+    TRIALS = 3,
+    BLOCK = 1 << 18,
+    WINDOW = 8,
+    MOST_BLOCKS = 1 << 14,
+    MOST_STREAMS = 8
+};
 
 static const char *const level_names[] = {"cache", "numa", "package", "node", "network"};
 static const double trial_seconds = 0.15;
@@ -26,7 +34,7 @@ struct place {
 };
 
 static int rank, ranks;
-static char sent[BLOCK], received[BLOCK];
+static char sent[BLOCK], received[WINDOW][BLOCK];
 
 static int cpu_number(int cpu, const char *file)
 {
@@ -95,9 +103,17 @@ static double exchange(MPI_Comm streams, int partner, int blocks)
 {
     MPI_Barrier(streams);
     double start = MPI_Wtime();
-    for (int i = 0; i < blocks; i++)
-        MPI_Sendrecv(sent, BLOCK, MPI_BYTE, partner, 1, received, BLOCK, MPI_BYTE, partner, 1,
-                     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Request requests[2 * WINDOW];
+    for (int i = 0; i < 2 * WINDOW; i++)
+        requests[i] = MPI_REQUEST_NULL;
+    /* With several under way, one message's handshake does not leave the link idle. */
+    for (int i = 0; i < blocks; i++) {
+        int slot = i % WINDOW;
+        MPI_Waitall(2, requests + 2 * slot, MPI_STATUSES_IGNORE);
+        MPI_Irecv(received[slot], BLOCK, MPI_BYTE, partner, 1, MPI_COMM_WORLD, &requests[2 * slot]);
+        MPI_Isend(sent, BLOCK, MPI_BYTE, partner, 1, MPI_COMM_WORLD, &requests[2 * slot + 1]);
+    }
+    MPI_Waitall(2 * WINDOW, requests, MPI_STATUSES_IGNORE);
     double seconds = MPI_Wtime() - start;
     MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, streams);
     return seconds;
@@ -106,7 +122,7 @@ static double exchange(MPI_Comm streams, int partner, int blocks)
 /* Each way, with both ways busy, as they are in an exchange. */
 static double bandwidth(MPI_Comm streams, int partner)
 {
-    int members, blocks = 1;
+    int members, blocks = WINDOW;
     MPI_Comm_size(streams, &members);
     while (exchange(streams, partner, blocks) < trial_seconds && blocks < MOST_BLOCKS)
         blocks *= 2;

@@ -65,6 +65,8 @@ class Patterns(TestCase):
         self.assertEqual((phase["repetitions"], phase["message_bytes"]), (3, BYTES))
         self.assertGreaterEqual(phase["simulated_seconds"], phase["link_seconds"])
         self.assertIn("2 phases", rankwise("model", self.trace, "--phase", 3, status=2).stderr)
+        self.assertEqual(len(self.found(mpi, "open-halo:2x8")["phases"]["list"]), 1)
+        self.assertEqual(len(self.found(mpi, "butterfly")["phases"]["list"]), 4)
 
     @each_mpi(only=["openmpi"])
     def test_a_runs_broadcasts_and_scatters_are_costed_on_an_optical_mesh(self, mpi):

@@ -2,6 +2,7 @@
 #include "harness.h"
 #include "made_machine.h"
 
+#include "analysis/halo_bound.h"
 #include "analysis/model.h"
 #include "network/closed_form.h"
 #include "network/optical.h"
@@ -187,6 +188,32 @@ START_TEST(every_algorithm_reaches_everyone_and_respects_the_bound)
     rw_machine_free(&machine);
 }
 
+START_TEST(no_set_of_ranks_has_less_surface_than_a_halos_bound)
+{
+    static const char *const shapes[] = {"halo:4x4", "halo:2x6", "halo:3x4", "halo:2x2x4",
+                                         "halo:3x2x2"};
+    static const int32_t sizes[] = {16, 12, 12, 16, 12};
+    int32_t ranks = sizes[_i % 5], per_node = _i < 5 ? 4 : ranks / 2, node_of[16];
+    struct rw_machine machine = {.nodes = ranks / per_node, .bandwidth = 1, .node_of = node_of};
+    for (int32_t rank = 0; rank < ranks; rank++)
+        node_of[rank] = rank / per_node;
+    struct rw_workload halo;
+    ck_assert(
+        !rw_workload_make(&halo, shapes[_i % 5], 100, ranks, &machine, &(struct rw_error){""}));
+    struct rw_bound bound = {0};
+    rw_bound_halo(&bound, &halo.pattern, &machine);
+    uint64_t least = UINT64_MAX;
+    for (unsigned set = 0; set < 1U << ranks; set++) {
+        uint64_t leaving = 0;
+        RW_EACH (flow, &halo.traffic.flows)
+            leaving += (set >> flow->source & ~set >> flow->destination & 1) * flow->bytes;
+        least = __builtin_popcount(set) == per_node ? RW_MIN(least, leaving) : least;
+    }
+    ck_assert(bound.seconds > 0 && bound.seconds <= (double)least);
+    ck_assert(per_node > 4 || 2 * bound.seconds >= (double)least);
+    rw_workload_free(&halo);
+}
+
 enum { MOST_NODES = 49, MOST_BLOCKS = 256 };
 
 static void replay(const struct rw_network *mesh, const struct rw_optical_schedule *schedule,
@@ -259,6 +286,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, closed_forms_equal_routing_on_trees_and_meshes, 0,
                         RW_LENGTH(others));
     tcase_add_loop_test(tests, simulation_repeats_and_never_beats_the_links_or_the_bound, 0, 200);
+    tcase_add_loop_test(tests, no_set_of_ranks_has_less_surface_than_a_halos_bound, 0, 10);
     tcase_add_test(tests, one_message_cuts_through);
     tcase_add_loop_test(tests, every_algorithm_reaches_everyone_and_respects_the_bound, 0, 30);
     tcase_add_loop_test(tests, optical_schedules_deliver_every_block_without_a_clash, 0, 150);
