@@ -159,7 +159,7 @@ static struct rw_collective_use cost_batch(const struct batch *batch,
         bytes += (double)calls->bytes / members;
     }
     use.bytes = (uint64_t)(bytes / use.calls + 0.5);
-    use.bound_seconds = rw_collective_bound(&collective, machine).seconds;
+    use.bound_seconds = rw_collective_bound(&collective, machine).pipelined_seconds;
     use.choices = rw_compare_algorithms(&collective, machine, WORK_FOR_ROUNDS);
     rw_collective_free(&collective);
     return use;

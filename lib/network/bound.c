@@ -3,6 +3,7 @@
 #include "network/bound.h"
 
 #include "base/sets.h"
+#include "network/cost.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,6 +15,7 @@ struct bounding {
     /* Entry i: the bytes of all ranks for partners after their i heaviest. */
     uint64_t *beyond;
     uint64_t *rank_out, *rank_in; /* what must leave and enter each rank's node on its account */
+    double *rank_seconds;         /* for the messages that each must send off its node */
 };
 
 int32_t rw_largest_capacity(const struct rw_machine *machine, int32_t ranks)
@@ -28,7 +30,7 @@ int32_t rw_largest_capacity(const struct rw_machine *machine, int32_t ranks)
 
 struct pair {
     int32_t rank, partner;
-    uint64_t bytes;
+    uint64_t bytes, messages;
 };
 
 typedef RW_ARRAY(struct pair) pair_list;
@@ -59,8 +61,9 @@ static pair_list partners(const struct bounding *bounding, const rw_flow_list *f
         next[rank + 1] += next[rank];
     pair_list pairs = {rw_allocate(flows->count, sizeof(struct pair)), 0, flows->count};
     RW_EACH (flow, flows) {
-        struct pair pair = receivers ? (struct pair){flow->source, flow->destination, flow->bytes}
-                                     : (struct pair){flow->destination, flow->source, flow->bytes};
+        struct pair pair =
+            receivers ? (struct pair){flow->source, flow->destination, flow->bytes, flow->messages}
+                      : (struct pair){flow->destination, flow->source, flow->bytes, flow->messages};
         pairs.items[next[pair.rank]++] = pair;
     }
     for (size_t rank = 0, at = 0; rank < (size_t)bounding->ranks; rank++) {
@@ -68,11 +71,13 @@ static pair_list partners(const struct bounding *bounding, const rw_flow_list *f
         qsort(pairs.items + at, next[rank] - at, sizeof *pairs.items, by_partner);
         for (; at < next[rank]; at++) {
             struct pair pair = pairs.items[at];
-            if (pairs.count > first && pairs.items[pairs.count - 1].partner == pair.partner)
+            if (pairs.count > first && pairs.items[pairs.count - 1].partner == pair.partner) {
                 pairs.items[pairs.count - 1].bytes += pair.bytes;
-            else if (pair.rank != pair.partner && is_placed(bounding, pair.rank) &&
-                     is_placed(bounding, pair.partner))
+                pairs.items[pairs.count - 1].messages += pair.messages;
+            } else if (pair.rank != pair.partner && is_placed(bounding, pair.rank) &&
+                       is_placed(bounding, pair.partner)) {
                 pairs.items[pairs.count++] = pair;
+            }
         }
         qsort(pairs.items + first, pairs.count - first, sizeof *pairs.items, heaviest_first);
     }
@@ -93,6 +98,24 @@ static void add_partners(const struct bounding *bounding, const pair_list *pairs
     }
 }
 
+/* Returns the fewest messages of any pair. */
+static uint64_t add_latencies(const struct bounding *bounding, const pair_list *pairs)
+{
+    uint64_t fewest = UINT64_MAX;
+    for (size_t first = 0, end = 0; first < pairs->count; first = end) {
+        double all = 0, most = 0;
+        int32_t rank = pairs->items[first].rank;
+        for (; end < pairs->count && pairs->items[end].rank == rank; end++) {
+            all += (double)pairs->items[end].messages;
+            most = fmax(most, (double)pairs->items[end].messages);
+            fewest = RW_MIN(fewest, pairs->items[end].messages);
+        }
+        bounding->rank_seconds[rank] +=
+            fmax(all - most * (bounding->capacity - 1), 0) * bounding->machine->latency;
+    }
+    return fewest;
+}
+
 /* A spread may share partners with flows and other spreads, so each gets the best places anew. */
 static void add_spreads(struct bounding *bounding, const struct rw_traffic *traffic)
 {
@@ -109,8 +132,10 @@ static void add_spreads(struct bounding *bounding, const struct rw_traffic *traf
         if (!is_placed(bounding, spread->source))
             continue;
         by_count[others] += spread->bytes;
-        bounding->rank_out[spread->source] +=
-            spread->bytes * (uint64_t)RW_MAX(others - bounding->capacity + 1, 0);
+        uint64_t remote = (uint64_t)RW_MAX(others - bounding->capacity + 1, 0);
+        bounding->rank_out[spread->source] += spread->bytes * remote;
+        bounding->rank_seconds[spread->source] +=
+            (double)spread->messages * rw_burst_seconds(bounding->machine, remote);
     }
     uint64_t bytes = 0;
     for (int32_t place = bounding->ranks; place-- > 0;)
@@ -206,7 +231,8 @@ void rw_bound_raise(struct rw_bound *bound, const struct rw_machine *machine, do
         capacity = RW_MIN(capacity, network.kind == RW_OPTICAL_MESH ? 2 : 2 * network.dimensions);
     bound->link_seconds = RW_MAX(bound->link_seconds, node_bytes / capacity / machine->bandwidth);
     if (node_bytes > 0)
-        bound->seconds = bound->link_seconds + machine->latency;
+        bound->pipelined_seconds = bound->link_seconds + machine->latency;
+    bound->seconds = bound->link_seconds + bound->message_seconds;
 }
 
 struct rw_bound rw_lower_bound(const struct rw_traffic *traffic, const struct rw_machine *machine)
@@ -219,21 +245,26 @@ struct rw_bound rw_lower_bound(const struct rw_traffic *traffic, const struct rw
                                 rw_largest_capacity(machine, traffic->ranks),
                                 counts + 2 * ranks,
                                 counts,
-                                counts + ranks};
+                                counts + ranks,
+                                rw_allocate(ranks, sizeof(double))};
     pair_list pairs = partners(&bounding, &traffic->flows, false);
     add_partners(&bounding, &pairs, bounding.rank_in, NULL);
     free(pairs.items);
     pairs = partners(&bounding, &traffic->flows, true);
     add_partners(&bounding, &pairs, bounding.rank_out, bounding.beyond);
+    uint64_t fewest_messages = add_latencies(&bounding, &pairs);
     uint64_t node_bytes = lightest_forced_cut(&bounding, &pairs);
+    double message_seconds = node_bytes ? (double)fewest_messages * machine->latency : 0;
     free(pairs.items);
     add_spreads(&bounding, traffic);
     for (size_t rank = ranks; rank-- > 0;) {
+        message_seconds = fmax(message_seconds, bounding.rank_seconds[rank]);
         bounding.beyond[rank] += bounding.beyond[rank + 1];
         node_bytes = RW_MAX(node_bytes, RW_MAX(bounding.rank_out[rank], bounding.rank_in[rank]));
     }
 
-    struct rw_bound bound = {.off_node_bytes = RW_MAX(beyond_nodes(&bounding, 1), node_bytes)};
+    struct rw_bound bound = {.off_node_bytes = RW_MAX(beyond_nodes(&bounding, 1), node_bytes),
+                             .message_seconds = message_seconds};
     double link_bytes = 0;
     if (bounding.network.dimensions)
         link_bytes = bound_grid(&bounding, &bound);
@@ -248,5 +279,6 @@ struct rw_bound rw_lower_bound(const struct rw_traffic *traffic, const struct rw
         &bound, machine,
         fmax((double)node_bytes, (double)bound.off_node_bytes / RW_MAX(machine->nodes, 1)));
     free(counts);
+    free(bounding.rank_seconds);
     return bound;
 }

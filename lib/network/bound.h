@@ -6,12 +6,14 @@
 
 struct rw_bound {
     uint64_t off_node_bytes, hop_bytes;
-    /* `seconds` is `link_seconds` plus one latency, if any byte must leave a node. */
     double link_seconds, seconds;
+    double message_seconds; /* the part of `seconds` that is latencies and overheads */
+    /* With one latency only, so that it bounds a schedule or simulation too. */
+    double pipelined_seconds;
 };
 
-/* Each field bounds the one of that name in rw_cost, and `seconds` bounds a simulation too. It
- * holds for every choice of positions, as long as no node has more ranks than the fullest may. */
+/* Each field bounds the one of that name in rw_cost. It holds for every choice of positions, as
+ * long as no node has more ranks than the fullest may. */
 struct rw_bound rw_lower_bound(const struct rw_traffic *traffic, const struct rw_machine *machine);
 /* Takes in the knowledge that some node must send, or receive, this many bytes. */
 void rw_bound_raise(struct rw_bound *bound, const struct rw_machine *machine, double node_bytes);

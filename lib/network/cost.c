@@ -10,7 +10,10 @@ struct tally {
     struct rw_network network;
     const struct rw_topology *topology;
     uint64_t *loads; /* in half bytes */
-    uint64_t *rank_messages;
+    struct rank_tally {
+        uint64_t messages;
+        double seconds;
+    } * ranks;
     struct rw_hop *route;
     /* For the group in hand: its nodes, and each node's place among them, counted from 1. */
     rw_end_list ends;
@@ -22,7 +25,7 @@ static void leave_node(struct tally *tally, int32_t source, int32_t position, ui
                        uint64_t messages)
 {
     tally->loads[position] += 2 * bytes;
-    tally->rank_messages[source] += messages;
+    tally->ranks[source].messages += messages;
     tally->cost.off_node_bytes += bytes;
     tally->cost.off_node_messages += messages;
 }
@@ -37,6 +40,7 @@ static void add_flow(struct tally *tally, const struct rw_flow *flow)
     from = rw_position_of(tally->machine, from);
     to = rw_position_of(tally->machine, to);
     leave_node(tally, flow->source, from, flow->bytes, flow->messages);
+    tally->ranks[flow->source].seconds += (double)flow->messages * tally->machine->latency;
     tally->loads[tally->network.nodes + to] += 2 * flow->bytes;
     if (tally->topology->add_pair) {
         tally->topology->add_pair(&tally->network, from, to, flow->bytes, tally->loads);
@@ -80,6 +84,8 @@ static void add_spreads(struct tally *tally, const struct rw_members *group,
             uint64_t remote = placed - end->members;
             leave_node(tally, spread->source, end->position, remote * spread->bytes,
                        remote * spread->messages);
+            tally->ranks[spread->source].seconds +=
+                (double)spread->messages * rw_burst_seconds(tally->machine, remote);
             end->sent += spread->bytes;
             sent += spread->bytes;
         }
@@ -94,13 +100,13 @@ static void add_spreads(struct tally *tally, const struct rw_members *group,
     tally->ends.count = 0;
 }
 
-/* Leaves the loads and the ranks' messages for the caller to free. */
+/* Leaves the loads and the ranks' tallies for the caller to free. */
 static void count(struct tally *tally, const struct rw_traffic *traffic)
 {
     tally->network = rw_machine_network(tally->machine);
     tally->topology = rw_topology_of(&tally->network);
     tally->loads = rw_allocate((size_t)tally->network.links, sizeof *tally->loads);
-    tally->rank_messages = rw_allocate((size_t)traffic->ranks, sizeof *tally->rank_messages);
+    tally->ranks = rw_allocate((size_t)traffic->ranks, sizeof *tally->ranks);
     tally->route = rw_allocate((size_t)tally->network.longest_route, sizeof *tally->route);
     tally->end_of = rw_allocate((size_t)tally->machine->nodes, sizeof *tally->end_of);
     RW_EACH (flow, &traffic->flows)
@@ -125,7 +131,7 @@ struct rw_cost rw_cost_of(const struct rw_traffic *traffic, const struct rw_mach
     struct tally tally = {machine, .node_of = node_of};
     count(&tally, traffic);
     struct rw_cost cost = tally.cost;
-    uint64_t most_messages = 0, most_load = 0, all_load = 0;
+    uint64_t most_load = 0, all_load = 0;
     double slowest = 0;
     for (int32_t link = 0; link < tally.network.links; link++) {
         uint64_t load = tally.loads[link];
@@ -141,15 +147,16 @@ struct rw_cost rw_cost_of(const struct rw_traffic *traffic, const struct rw_mach
             cost.slowest_link = link;
         }
     }
-    for (int32_t rank = 0; rank < traffic->ranks; rank++)
-        most_messages = RW_MAX(most_messages, tally.rank_messages[rank]);
-    cost.most_messages = most_messages;
+    for (int32_t rank = 0; rank < traffic->ranks; rank++) {
+        cost.most_messages = RW_MAX(cost.most_messages, tally.ranks[rank].messages);
+        cost.seconds = RW_MAX(cost.seconds, tally.ranks[rank].seconds);
+    }
     cost.hop_bytes = all_load / 2;
     cost.max_link_bytes = (most_load + 1) / 2;
     cost.link_seconds = slowest / 2 / machine->bandwidth;
-    cost.seconds = cost.link_seconds + (double)most_messages * machine->latency;
+    cost.seconds += cost.link_seconds;
     free(tally.loads);
-    free(tally.rank_messages);
+    free(tally.ranks);
     return cost;
 }
 
@@ -162,7 +169,7 @@ double *rw_link_loads(const struct rw_traffic *traffic, const struct rw_machine 
     for (int32_t link = 0; link < tally.network.links; link++)
         bytes[link] = (double)tally.loads[link] / 2;
     free(tally.loads);
-    free(tally.rank_messages);
+    free(tally.ranks);
     return bytes;
 }
 

@@ -11,12 +11,18 @@ struct rw_cost {
     uint64_t hop_bytes;      /* summed over every link that they cross */
     uint64_t max_link_bytes; /* on the busiest directed link; half a byte is rounded up */
     /* Modelled: `link_seconds`, plus one latency for each message that the busiest rank sends off
-     * its node. Copies within a node are not counted. */
+     * its node, or rw_burst_seconds for each all-to-all. Copies within a node are not counted. */
     double seconds;
     double link_seconds;    /* the most that any link needs for its bytes */
     uint64_t most_messages; /* that one rank sends off its node */
     int32_t slowest_link;   /* that link; it means nothing if no byte leaves a node */
 };
+
+/* For messages that one rank starts together: their latencies overlap, but not their overheads. */
+static inline double rw_burst_seconds(const struct rw_machine *machine, uint64_t messages)
+{
+    return messages ? machine->latency + (double)(messages - 1) * machine->overhead : 0;
+}
 
 /* Traffic to or from a rank with no known node counts in `bytes` and `messages` only. */
 struct rw_cost rw_cost_of(const struct rw_traffic *traffic, const struct rw_machine *machine,

@@ -26,6 +26,7 @@ static json_t *row_json(const struct rw_model *model)
                             "ties", machine->network.ties == RW_TIES_SPLIT ? "split" : "positive");
     rw_json_join(row, rw_json_cost(&model->cost));
     rw_json_join(row, rw_json_against_bound(machine, &model->cost, &model->bound));
+    json_object_set_new(row, "lower_bound_seconds", json_real(model->bound.pipelined_seconds));
     return rw_json_join(
         row,
         json_pack("{sf so si so so sb so so so so sf sf}", "seconds", model->run.seconds,

@@ -55,8 +55,9 @@ static void print_links(FILE *out, const struct rw_model *model)
 
 static struct rw_text time_text(const struct rw_model *model, double seconds)
 {
-    return model->bound.seconds > 0
-               ? rw_text("%s the bound: %s", rw_ratio_text(seconds, model->bound.seconds).text,
+    return model->bound.pipelined_seconds > 0
+               ? rw_text("%s the bound: %s",
+                         rw_ratio_text(seconds, model->bound.pipelined_seconds).text,
                          rw_seconds_text(seconds).text)
                : rw_seconds_text(seconds);
 }
@@ -65,7 +66,7 @@ static void print_times(FILE *out, const struct rw_model *model)
 {
     const struct rw_simulation *simulation = &model->simulation;
     fprintf(out, "Lower bound   %s, under any placement\n",
-            rw_seconds_text(model->bound.seconds).text);
+            rw_seconds_text(model->bound.pipelined_seconds).text);
     fprintf(out, "Modelled      %s\n", time_text(model, model->run.seconds).text);
     if (!model->request.simulate)
         return;
@@ -160,7 +161,7 @@ static void print_table(FILE *out, const rw_model_list *models)
                 rw_name_text(rw_model_variant_text(model).text, 19).text,
                 rw_text("%.*g", messages < 1e6 ? 6 : 3, messages).text,
                 rw_ratio_text(simulated ? model->simulated_seconds : model->run.seconds,
-                              model->bound.seconds)
+                              model->bound.pipelined_seconds)
                     .text,
                 rw_seconds_text(model->run.seconds).text,
                 simulated ? rw_seconds_text(model->simulated_seconds).text : "-");

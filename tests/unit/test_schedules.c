@@ -110,7 +110,7 @@ START_TEST(simulation_repeats_and_never_beats_the_links_or_the_bound)
     /* An odd byte of a split message goes one way whole. */
     double odd_bytes = (double)cost.off_node_messages * 16 / machine.bandwidth;
     ck_assert(seconds >= cost.link_seconds * (1 - 1e-9) - odd_bytes);
-    ck_assert(seconds >= rw_lower_bound(&traffic, &machine).seconds * (1 - 1e-9));
+    ck_assert(seconds >= rw_lower_bound(&traffic, &machine).pipelined_seconds * (1 - 1e-9));
     ck_assert(seconds == rw_simulate(&simulation, &schedule, &machine));
     rw_traffic_free(&traffic);
     rw_machine_free(&machine);
@@ -178,7 +178,7 @@ START_TEST(every_algorithm_reaches_everyone_and_respects_the_bound)
                                            algorithm->name, 1000, .simulate = true};
         struct rw_model model = model_of(&machine, ranks, request);
         ck_assert(RW_MIN(model.simulated_seconds, model.run.seconds) >=
-                  model.bound.seconds * (1 - 1e-9));
+                  model.bound.pipelined_seconds * (1 - 1e-9));
         struct rw_workload workload;
         ck_assert(!rw_workload_make(&workload, request.pattern, 1, ranks, &machine,
                                     &(struct rw_error){""}));
@@ -270,7 +270,8 @@ START_TEST(optical_schedules_deliver_every_block_without_a_clash)
     }
     struct rw_cost whole;
     struct rw_schedule_cost cost = rw_optical_cost(&collective, &machine, &whole);
-    ck_assert(cost.seconds >= rw_collective_bound(&collective, &machine).seconds * (1 - 1e-9));
+    ck_assert(cost.seconds >=
+              rw_collective_bound(&collective, &machine).pipelined_seconds * (1 - 1e-9));
     if (collective.operation == RW_OP_SCATTER && team->size == ranks)
         ck_assert_uint_eq(cost.rounds.max_link_bytes, (ranks - 1) * bytes);
     rw_optical_schedule_free(&schedule);
