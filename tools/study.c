@@ -79,7 +79,8 @@ static int run_patterns(struct rw_study *study, size_t machine, int32_t ranks,
     for (size_t number = 0; number < (size_t)combinations(study, RW_PATTERNS, RW_AXES); number++) {
         struct rw_model_request request = request_for(study, machine, number);
         /* Only collectives have algorithms, and only the other patterns have a colon. */
-        if (strchr(request.pattern, ':') && index_in(study, number, RW_ALGORITHMS, RW_AXES))
+        if (request.pattern && strchr(request.pattern, ':') &&
+            index_in(study, number, RW_ALGORITHMS, RW_AXES))
             continue;
         if (rw_model_pattern(RW_PUSH(&study->models), study->machines.items[machine], ranks,
                              &request, study->traffic, error))

@@ -27,9 +27,9 @@ struct rw_choices rw_compare_algorithms(struct rw_collective *collective,
                                         const struct rw_machine *machine, double work)
 {
     struct rw_choices choices = {0};
+    int32_t size = collective->teams.count ? collective->teams.items[0].size : 1;
     for (const struct rw_algorithm *algorithm = rw_algorithms; algorithm->name; algorithm++) {
-        if (algorithm->operation != collective->operation ||
-            !rw_algorithm_fits(algorithm, collective->teams.items[0].size))
+        if (algorithm->operation != collective->operation || !rw_algorithm_fits(algorithm, size))
             continue;
         struct rw_schedule schedule = rw_collective_schedule(collective, algorithm);
         struct rw_schedule_cost cost = rw_schedule_cost_of(&schedule, machine, 0, work);

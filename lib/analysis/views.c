@@ -28,11 +28,10 @@ struct rw_view rw_labelled_view(int32_t *labels, int32_t ranks)
 {
     struct rw_view view = empty_view(ranks);
     int32_t *group_with = rw_allocate((size_t)ranks, sizeof *group_with); /* counted from 1 */
+    view.sizes.items = rw_allocate(view.sizes.capacity = (size_t)ranks, sizeof(int32_t));
     for (int32_t rank = 0; rank < ranks; rank++) {
-        if (!group_with[labels[rank]]) {
-            *RW_PUSH(&view.sizes) = 0;
-            group_with[labels[rank]] = (int32_t)view.sizes.count;
-        }
+        if (!group_with[labels[rank]])
+            group_with[labels[rank]] = (int32_t)++view.sizes.count;
         view.group_of[rank] = group_with[labels[rank]] - 1;
         view.index_of[rank] = view.sizes.items[view.group_of[rank]]++;
     }

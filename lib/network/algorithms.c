@@ -136,7 +136,7 @@ static void scatter_ring(struct rw_round *round)
 /* Members beyond a power of two hand their data to a neighbour first, and get the result back. */
 static void doubling_among(struct rw_round *round, struct party party)
 {
-    int32_t steps = doublings(party.size + 1) - 1, extra = party.size - (1 << steps);
+    int32_t steps = doublings(party.size / 2 + 1), extra = party.size - (1 << steps);
     uint64_t bytes = round->team->bytes;
     if (stage(round, extra > 0) == 0)
         for (int32_t pair = 0; pair < extra; pair++)
@@ -219,29 +219,29 @@ static void all_at_once(struct rw_round *round)
 
 /* clang-format off */
 const struct rw_algorithm rw_algorithms[] = {
-    {RW_OP_BCAST,     "binomial",           binomial,            "7 --mca coll_tuned_bcast_algorithm_knomial_radix 2", "binomial", false},
-    {RW_OP_BCAST,     "binomial-rising",    binomial_rising,     "6",   NULL,                       false},
-    {RW_OP_BCAST,     "linear",             linear,              "1",   NULL,                       false},
-    {RW_OP_BCAST,     "ring",               scatter_ring,        "9",   "scatter_ring_allgather",   false},
-    {RW_OP_BCAST,     "node-aware",         node_aware_tree,     "han", "smp",                      false},
-    {RW_OP_REDUCE,    "binomial",           binomial,            "5",   "binomial",                 false},
-    {RW_OP_REDUCE,    "linear",             linear,              "1",   NULL,                       false},
-    {RW_OP_REDUCE,    "node-aware",         node_aware_tree,     "han", "smp",                      false},
-    {RW_OP_SCATTER,   "linear",             linear,              "1",   NULL,                       false},
-    {RW_OP_SCATTER,   "binomial",           binomial,            "2",   "binomial",                 false},
-    {RW_OP_GATHER,    "linear",             linear,              "1",   NULL,                       false},
-    {RW_OP_GATHER,    "binomial",           binomial,            "2",   "binomial",                 false},
-    {RW_OP_ALLREDUCE, "recursive-doubling", recursive_doubling,  "3",   "recursive_doubling",       false},
-    {RW_OP_ALLREDUCE, "ring",               ring,                "4",   NULL,                       false},
-    {RW_OP_ALLREDUCE, "halving-doubling",   halving_doubling,    "6",   "reduce_scatter_allgather", true},
-    {RW_OP_ALLREDUCE, "linear",             in_and_out,          "1",   NULL,                       false},
-    {RW_OP_ALLREDUCE, "node-aware",         node_aware_doubling, "han", "smp",                      false},
-    {RW_OP_ALLGATHER, "ring",               ring,                "4",   "ring",                     false},
-    {RW_OP_ALLGATHER, "recursive-doubling", recursive_doubling,  "3",   "recursive_doubling",       true},
-    {RW_OP_ALLGATHER, "bruck",              bruck_gather,        "2",   "brucks",                   false},
-    {RW_OP_ALLTOALL,  "linear",             all_at_once,         "1",   "scattered",                false},
-    {RW_OP_ALLTOALL,  "pairwise",           pairwise,            "2",   "pairwise",                 false},
-    {RW_OP_ALLTOALL,  "bruck",              bruck_exchange,      "3",   "brucks",                   false},
+    {RW_OP_BCAST,     false, "binomial",           binomial,            "7 --mca coll_tuned_bcast_algorithm_knomial_radix 2", "binomial"},
+    {RW_OP_BCAST,     false, "binomial-rising",    binomial_rising,     "6",   NULL},
+    {RW_OP_BCAST,     false, "linear",             linear,              "1",   NULL},
+    {RW_OP_BCAST,     false, "ring",               scatter_ring,        "9",   "scatter_ring_allgather"},
+    {RW_OP_BCAST,     false, "node-aware",         node_aware_tree,     "han", "smp"},
+    {RW_OP_REDUCE,    false, "binomial",           binomial,            "5",   "binomial"},
+    {RW_OP_REDUCE,    false, "linear",             linear,              "1",   NULL},
+    {RW_OP_REDUCE,    false, "node-aware",         node_aware_tree,     "han", "smp"},
+    {RW_OP_SCATTER,   false, "linear",             linear,              "1",   NULL},
+    {RW_OP_SCATTER,   false, "binomial",           binomial,            "2",   "binomial"},
+    {RW_OP_GATHER,    false, "linear",             linear,              "1",   NULL},
+    {RW_OP_GATHER,    false, "binomial",           binomial,            "2",   "binomial"},
+    {RW_OP_ALLREDUCE, false, "recursive-doubling", recursive_doubling,  "3",   "recursive_doubling"},
+    {RW_OP_ALLREDUCE, false, "ring",               ring,                "4",   NULL},
+    {RW_OP_ALLREDUCE, true,  "halving-doubling",   halving_doubling,    "6",   "reduce_scatter_allgather"},
+    {RW_OP_ALLREDUCE, false, "linear",             in_and_out,          "1",   NULL},
+    {RW_OP_ALLREDUCE, false, "node-aware",         node_aware_doubling, "han", "smp"},
+    {RW_OP_ALLGATHER, false, "ring",               ring,                "4",   "ring"},
+    {RW_OP_ALLGATHER, true,  "recursive-doubling", recursive_doubling,  "3",   "recursive_doubling"},
+    {RW_OP_ALLGATHER, false, "bruck",              bruck_gather,        "2",   "brucks"},
+    {RW_OP_ALLTOALL,  false, "linear",             all_at_once,         "1",   "scattered"},
+    {RW_OP_ALLTOALL,  false, "pairwise",           pairwise,            "2",   "pairwise"},
+    {RW_OP_ALLTOALL,  false, "bruck",              bruck_exchange,      "3",   "brucks"},
     {0},
 };
 /* clang-format on */

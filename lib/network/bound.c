@@ -85,16 +85,15 @@ static pair_list partners(const struct bounding *bounding, const rw_flow_list *f
     return pairs;
 }
 
-static void add_partners(const struct bounding *bounding, const pair_list *pairs,
-                         uint64_t *off_node, uint64_t *by_place)
+static void add_partners(const struct bounding *bounding, const pair_list *pairs, bool receivers)
 {
     int32_t place = 0;
     RW_EACH (pair, pairs) {
         place = pair > pairs->items && pair[-1].rank == pair->rank ? place + 1 : 0;
-        if (by_place)
-            by_place[place] += pair->bytes;
+        if (receivers)
+            bounding->beyond[place] += pair->bytes;
         if (place >= bounding->capacity - 1)
-            off_node[pair->rank] += pair->bytes;
+            (receivers ? bounding->rank_out : bounding->rank_in)[pair->rank] += pair->bytes;
     }
 }
 
@@ -248,10 +247,10 @@ struct rw_bound rw_lower_bound(const struct rw_traffic *traffic, const struct rw
                                 counts + ranks,
                                 rw_allocate(ranks, sizeof(double))};
     pair_list pairs = partners(&bounding, &traffic->flows, false);
-    add_partners(&bounding, &pairs, bounding.rank_in, NULL);
+    add_partners(&bounding, &pairs, false);
     free(pairs.items);
     pairs = partners(&bounding, &traffic->flows, true);
-    add_partners(&bounding, &pairs, bounding.rank_out, bounding.beyond);
+    add_partners(&bounding, &pairs, true);
     uint64_t fewest_messages = add_latencies(&bounding, &pairs);
     uint64_t node_bytes = lightest_forced_cut(&bounding, &pairs);
     double message_seconds = node_bytes ? (double)fewest_messages * machine->latency : 0;

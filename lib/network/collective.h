@@ -35,10 +35,10 @@ struct rw_round {
 
 struct rw_algorithm {
     enum rw_operation operation;
+    bool needs_power_of_two;
     const char *name;
     void (*write)(struct rw_round *round);
     const char *open_mpi, *mpich; /* the value that selects it there, or NULL */
-    bool needs_power_of_two;
 };
 
 /* The first one for an operation is the one that a trace's traffic assumes. Ends with no name. */

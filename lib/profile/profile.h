@@ -21,9 +21,9 @@ struct rw_text_list {
     size_t length;
 };
 
-#define RW_EACH_TEXT(text, list)                                                              \
-    for (const char *text = (list)->bytes; (text) && (text) < (list)->bytes + (list)->length; \
-         (text) += strlen(text) + 1) /* NOLINT */
+#define RW_EACH_TEXT(text, list)                        \
+    for (const char *text = (list)->bytes; /* NOLINT */ \
+         (text) && (text) < (list)->bytes + (list)->length; (text) += strlen(text) + 1)
 
 struct rw_binary {
     const char *path, *build_id;

@@ -66,7 +66,7 @@ static int side_of(int ranks)
 
 static void run_named(const char *name)
 {
-    int to[MOST_PEERS], from[MOST_PEERS], side = side_of(size);
+    int to[MOST_PEERS] = {0}, from[MOST_PEERS] = {0}, side = side_of(size);
     if (!strcmp(name, "sends")) {
         for (int i = 1; i < size; i++) {
             to[i - 1] = shifted(i, 0);
