@@ -59,8 +59,10 @@ $(BUILD)/objects/%.o: %.c config.mk
 $(BUILD)/objects/lib/output/assets.o: $(call sources,share/report/*)
 $(BUILD)/objects/lib/output/assets.o: COMPILE += -Wa,-I$(srcdir)/share
 
-# Unwind tables let a C++ error handler throw through the wrappers.
-RECORDER_FLAGS = -fPIC -fvisibility=hidden $(LTO_FLAGS) -fasynchronous-unwind-tables
+# Unwind tables let a C++ error handler throw through the wrappers. GCC cannot inline their
+# handlers at -Og.
+RECORDER_FLAGS = -fPIC -fvisibility=hidden $(LTO_FLAGS) -fasynchronous-unwind-tables \
+	$(if $(filter -Og,$(CFLAGS)),-O1)
 $(BUILD)/objects/recorder/%.o: %.c config.mk
 	@mkdir -p $(@D)
 	$(COMPILE) $(RECORDER_FLAGS) -c $< -o $@

@@ -1,8 +1,9 @@
 # The demo, tests, benchmarks and static checks.
-.PHONY: demo unit-tests tsan check check-apps check-mpis check-sanitize bench format lint
+.PHONY: demo unit-tests tsan check check-apps check-mpis check-sanitize check-aarch64 \
+	fuzz bench format lint
 
 PYTHON = /usr/bin/python3
-RUN_TESTS = RANKWISE_BUILD=$(abspath $(BUILD)) $(PYTHON) -B tests/run
+RUN_TESTS = RANKWISE_BUILD=$(abspath $(BUILD)) $(PYTHON) -B $(srcdir)/tests/run
 
 $(BUILD)/examples/%: share/examples/%.c
 	@test -n "$(MPICC)" || { echo "configure found no MPI: run 'make distclean', then 'make deps'" >&2; exit 1; }
@@ -10,11 +11,11 @@ $(BUILD)/examples/%: share/examples/%.c
 	$(MPICC) -O2 -g $< -o $@
 
 demo: all $(BUILD)/examples/ring
-	@share/examples/demo $(BUILD)
+	@$(srcdir)/share/examples/demo $(BUILD)
 
 # One program for each file.
-UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
-UNIT_SUPPORT = $(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)) tests/support/made_trace.c
+UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(call sources,tests/unit/test_*.c))
+UNIT_SUPPORT = $(filter-out tests/unit/test_%,$(call sources,tests/unit/*.c)) tests/support/made_trace.c
 $(BUILD)/objects/tests/%.o: WARNINGS = -Wall -Wextra
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/objects/%.o $(call objects,$(UNIT_SUPPORT)) $(ARCHIVE)
 	@mkdir -p $(@D)
@@ -25,8 +26,16 @@ tsan:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/tsan RECORDER=$(BUILD)/tsan/librankwise.so \
 		EXTRA_FLAGS=-fsanitize=thread $(BUILD)/tsan/librankwise.so
 
+FUZZ_OBJECTS = $(call objects,tests/fuzz/fuzz.c $(filter-out tools/main.c,$(COMMAND_SOURCES)))
+REPLAY = $(BUILD)/tests/fuzz/replay
+$(REPLAY): $(call objects,tests/fuzz/replay.c) $(FUZZ_OBJECTS) $(ARCHIVE)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBS) -o $@
+$(BUILD)/fuzzer: $(FUZZ_OBJECTS) $(ARCHIVE)
+	$(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@
+
 SUITES = unit cli mpi
-check: all unit-tests tsan $(BUILD)/examples/ring
+check: all unit-tests $(REPLAY) $(BUILD)/examples/ring $(if $(filter mpi,$(SUITES)),tsan)
 	@$(RUN_TESTS) $(SUITES)
 
 check-apps: all
@@ -36,18 +45,39 @@ check-mpis: all tsan $(BUILD)/examples/ring
 	@RANKWISE_TEST_MPIS=openmpi5,mpich5,mpich5-abi,intel $(RUN_TESTS) mpi
 
 # Each is a module in tests/bench.
-BENCHMARKS = $(basename $(notdir $(wildcard tests/bench/bench_*.py)))
+BENCHMARKS = $(basename $(notdir $(call sources,tests/bench/bench_*.py)))
 STENCIL_MAKER = $(BUILD)/tests/bench/make_stencil
 $(STENCIL_MAKER): $(call objects,tests/bench/make_stencil.c tests/support/made_trace.c) $(ARCHIVE)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBS) -o $@
 bench: all $(BUILD)/examples/ring $(STENCIL_MAKER)
-	@cd tests && for name in $(BENCHMARKS); do \
+	@cd $(srcdir)/tests && for name in $(BENCHMARKS); do \
 		RANKWISE_BUILD=$(abspath $(BUILD)) $(PYTHON) -B -m bench.$$name || exit; done
 
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
 check-sanitize:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize EXTRA_FLAGS="$(SANITIZE)" SUITES="unit cli" check
+
+FUZZ_TARGETS = $(notdir $(call sources,tests/fuzz/corpus/*))
+FUZZ_SECONDS = 300
+FUZZ = $(abspath $(BUILD))/fuzz
+fuzz:
+	@$(MAKE) --no-print-directory BUILD=$(FUZZ) CC=clang EXTRA_FLAGS="$(SANITIZE) -fsanitize=fuzzer-no-link" $(FUZZ)/fuzzer
+	cd $(srcdir) && for target in $(FUZZ_TARGETS); do mkdir -p $(FUZZ)/$$target && \
+		RANKWISE_FUZZ=$$target $(FUZZ)/fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=20 -max_len=8192 \
+			-close_fd_mask=2 -artifact_prefix=$(FUZZ)/$$target- $(FUZZ)/$$target tests/fuzz/corpus/$$target || exit; done
+
+AARCH64 = $(HOME)/.cache/rankwise/aarch64
+AARCH64_LIBRARIES = $(AARCH64)/usr/lib/aarch64-linux-gnu
+check-aarch64: dist
+	rm -rf $(BUILD)/aarch64 && mkdir $(BUILD)/aarch64
+	tar -xzf $(BUILD)/$(DISTRIBUTION).tar.gz -C $(BUILD)/aarch64 --strip-components=1
+	cd $(BUILD)/aarch64 && ./configure --quiet --host=aarch64-linux-gnu --build=x86_64-linux-gnu --without-otf2 \
+		CPPFLAGS="-isystem $(AARCH64)/usr/include -isystem $(AARCH64)/usr/include/aarch64-linux-gnu" \
+		LDFLAGS="-L$(AARCH64_LIBRARIES) -Wl,-rpath,$(AARCH64_LIBRARIES),--disable-new-dtags"
+	$(MAKE) -C $(BUILD)/aarch64 BUILD=build all unit-tests
+	RANKWISE_BUILD=$(abspath $(BUILD))/aarch64/build RANKWISE_TEST_EMULATOR="qemu-aarch64 -L /usr/aarch64-linux-gnu" \
+		$(PYTHON) -B $(srcdir)/tests/run unit
 
 C_FILES = $(shell find lib tools tests share -name '*.[ch]' -o -name '*.cpp')
 SOURCES = $(wildcard lib/*/*.c) $(sort $(COMMAND_SOURCES) $(AGENT_SOURCES))

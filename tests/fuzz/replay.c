@@ -1,0 +1,26 @@
+/* Runs the fuzz target on the named files, with no fuzzer. */
+#include "base/memory.h"
+
+#include <err.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { LARGEST_INPUT = 1 << 20 };
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int main(int argc, char **argv)
+{
+    uint8_t *data = rw_allocate(LARGEST_INPUT, 1);
+    for (int i = 1; i < argc; i++) {
+        FILE *file = fopen(argv[i], "rb");
+        if (!file)
+            err(2, "%s", argv[i]);
+        LLVMFuzzerTestOneInput(data, fread(data, 1, LARGEST_INPUT, file));
+        fclose(file);
+    }
+    free(data);
+    fprintf(stderr, "replayed %d\n", argc - 1);
+    return 0;
+}
