@@ -6,6 +6,16 @@
 
 enum { SHOWN_PATTERNS = 6, SHOWN_COLLECTIVES = 3 };
 
+/* There is room for a file and line, or for a symbol, but not for both. */
+static struct rw_text site_text(const struct rw_profile *profile, uint32_t site)
+{
+    if (!profile->sites.count)
+        return rw_text("-");
+    struct rw_frame frame = profile->frames.items[profile->sites.items[site].first_frame];
+    frame.symbol = frame.file ? NULL : frame.symbol;
+    return rw_frame_text(profile, &frame, 18);
+}
+
 void rw_print_patterns(FILE *out, const struct rw_analysis *analysis)
 {
     static const char row[] = "%-24s %7s %4s %8s %6s %8s %8s %8s  %s\n";
@@ -19,20 +29,15 @@ void rw_print_patterns(FILE *out, const struct rw_analysis *analysis)
     for (size_t i = 0; i < RW_MIN(count, SHOWN_PATTERNS); i++) {
         const struct rw_pattern *pattern = &analysis->patterns.list.items[i];
         const struct rw_cost *cost = &pattern->cost;
-        fprintf(
-            out, row, rw_name_text(rw_pattern_text(pattern).text, 24).text,
-            rw_bytes_text(cost->bytes).text,
-            rw_share_text((double)cost->off_node_bytes, (double)cost->bytes).text,
-            rw_bytes_text(cost->max_link_bytes).text,
-            rw_ratio_text(cost->seconds, pattern->bound.seconds).text,
-            rw_seconds_text(pattern->bound.seconds).text, rw_seconds_text(cost->seconds).text,
-            pattern->measured_seconds < 0 ? "-" : rw_seconds_text(pattern->measured_seconds).text,
-            profile->sites.count
-                ? rw_frame_text(
-                      profile,
-                      &profile->frames.items[profile->sites.items[pattern->site].first_frame], 18)
-                      .text
-                : "-");
+        fprintf(out, row, rw_name_text(rw_pattern_text(pattern).text, 24).text,
+                rw_bytes_text(cost->bytes).text,
+                rw_share_text((double)cost->off_node_bytes, (double)cost->bytes).text,
+                rw_bytes_text(cost->max_link_bytes).text,
+                rw_ratio_text(cost->seconds, pattern->bound.seconds).text,
+                rw_seconds_text(pattern->bound.seconds).text, rw_seconds_text(cost->seconds).text,
+                pattern->measured_seconds < 0 ? "-"
+                                              : rw_seconds_text(pattern->measured_seconds).text,
+                site_text(profile, pattern->site).text);
     }
     if (count > SHOWN_PATTERNS)
         fprintf(out, "and %zu smaller\n", count - SHOWN_PATTERNS);
@@ -71,8 +76,10 @@ void rw_print_collectives(FILE *out, const struct rw_analysis *analysis)
     fprintf(out, row, "Collective", "Size", "Ranks", "Calls", "Measured", "Assumed (modelled)",
             "Cheapest (modelled)");
     const struct rw_collective_use *best = NULL;
-    for (size_t i = 0; i < RW_MIN(analysis->collectives.count, SHOWN_COLLECTIVES); i++) {
-        const struct rw_collective_use *use = &analysis->collectives.items[i];
+    int shown[2] = {0}; /* without and with an optical schedule */
+    RW_EACH (use, &analysis->collectives) {
+        if (shown[!use->choices.list[use->choices.count - 1].algorithm]++ >= SHOWN_COLLECTIVES)
+            continue;
         const struct rw_choice *cheapest = &use->choices.list[use->choices.cheapest];
         fprintf(out, row, rw_name_text(rw_functions[use->function].name + strlen("MPI_"), 14).text,
                 rw_bytes_text(use->bytes).text, rw_text("%d", use->group_size).text,
