@@ -101,7 +101,8 @@ void rw_anneal_swaps(const struct rw_annealing *annealing, const int32_t *kinds)
  * that has a price, which rises for as long as it is too full. */
 void rw_anneal_moves(const struct rw_annealing *annealing)
 {
-    static const double first_charge = 0.03, last_charge = 0.3, price_step = 0.02;
+    static const double first_charge = 0.03, last_charge = 0.3, price_step = 0.02,
+                        most_stiffening = 100;
     const struct rw_graph *graph = annealing->graph;
     const struct rw_target *target = annealing->target;
     int32_t *site_of = annealing->site_of,
@@ -109,15 +110,18 @@ void rw_anneal_moves(const struct rw_annealing *annealing)
     float *prices = rw_allocate((size_t)target->sites, sizeof *prices);
     uint64_t random = *annealing->random;
     struct schedule schedule = make_schedule(annealing, last_move_heat);
-    double softness = sqrt(RW_MAX(graph->vertices / target->sites, 1) / 64.0);
+    double size = (double)graph->vertices / target->sites, softness = sqrt(size / 64),
+           stiffening = 1;
     for (int32_t sweep = 0; sweep < annealing->sweeps; sweep++) {
         double progress = (double)sweep / annealing->sweeps;
         float temperature = temperature_of(&schedule, sweep, annealing->sweeps),
-              charge = (float)(schedule.unit / softness * first_charge *
+              charge = (float)(stiffening * schedule.unit / softness * first_charge *
                                pow(last_charge / first_charge, progress * progress));
         for (int32_t vertex = 0; vertex < graph->vertices; vertex++) {
             int32_t from = site_of[vertex], to = site_of_a_partner(graph, site_of, vertex, &random);
-            if (to == from)
+            /* Without a limit, dense traffic would drain a site for good. */
+            if (to == from || 4 * excess[to] > target->sizes[to] ||
+                -4 * excess[from] > target->sizes[from])
                 continue;
             float cost = rw_move_cost(graph, target, site_of, vertex, to) + prices[to] -
                          prices[from] + charge * (float)(excess[to] - excess[from] + 1);
@@ -127,8 +131,15 @@ void rw_anneal_moves(const struct rw_annealing *annealing)
                 excess[from]--;
             }
         }
-        for (int32_t site = 0; site < target->sites; site++)
+        double astray = 0;
+        for (int32_t site = 0; site < target->sites; site++) {
             prices[site] += (float)price_step * charge * (float)excess[site];
+            astray += abs(excess[site]) / (double)target->sites;
+        }
+        /* Sizes may be a little off at first, and must be nearly right by the end. */
+        bool too_loose = astray > (1 + size / 16) * (1 - progress) + 0.1;
+        stiffening =
+            too_loose ? RW_MIN(stiffening * 1.1, most_stiffening) : RW_MAX(stiffening / 1.02, 1);
     }
     *annealing->random = random;
     rw_balance(graph, target, site_of);

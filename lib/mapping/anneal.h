@@ -36,6 +36,15 @@ static inline float rw_move_cost(const struct rw_graph *graph, const struct rw_t
         }
         return cost;
     }
+    if (target->keys) {
+        const float *before = target->by_difference + target->middle - target->keys[from],
+                    *after = target->by_difference + target->middle - target->keys[to];
+        RW_EACH_EDGE (edge, graph, vertex) {
+            int32_t key = target->keys[site_of[graph->neighbors[edge]]];
+            cost += graph->weights[edge] * (after[key] - before[key]);
+        }
+        return cost;
+    }
     RW_EACH_EDGE (edge, graph, vertex) {
         int32_t site = site_of[graph->neighbors[edge]];
         cost += graph->weights[edge] *

@@ -15,6 +15,7 @@ struct site {
     float cost;     /* of the chain that reaches it */
     int32_t comer;  /* the vertex that would come here on that chain */
     int32_t search; /* the last one that reached it */
+    int32_t priced; /* the last vertex whose move here that search has priced, counted from 1 */
     bool settled;
 };
 
@@ -48,8 +49,9 @@ static void reach(struct balancing *state, int32_t vertex, int32_t to)
         *site = (struct site){site->members, INFINITY, .search = state->search};
         *RW_PUSH(&state->frontier) = to;
     }
-    if (site->settled)
+    if (site->settled || site->priced == vertex + 1)
         return;
+    site->priced = vertex + 1;
     float step = rw_move_cost(state->graph, state->target, state->site_of, vertex, to),
           cost = state->sites[state->site_of[vertex]].cost + RW_MAX(step, 0);
     if (cost < site->cost) {

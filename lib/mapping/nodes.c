@@ -39,6 +39,40 @@ static int32_t *coordinates_of(const struct rw_machine *machine)
     return coordinates;
 }
 
+/* On a grid, distance depends only on the differences of the coordinates, which have a digit each.
+ */
+static void tabulate_differences(const struct rw_network *network, struct rw_target *target)
+{
+    enum { MOST_DIFFERENCES = 1 << 22 };
+    int32_t spans[RW_MOST_DIMENSIONS] = {0}, count = 1;
+    for (size_t i = 0; i < (size_t)target->sites * (size_t)network->dimensions; i++) {
+        int32_t *span = &spans[i % (size_t)network->dimensions];
+        *span = RW_MAX(*span, target->coordinates[i]);
+    }
+    for (int dimension = 0; dimension < network->dimensions; dimension++) {
+        if (count > MOST_DIFFERENCES / (2 * spans[dimension] + 1))
+            return;
+        count *= 2 * spans[dimension] + 1;
+    }
+    target->middle = count / 2;
+    target->by_difference = rw_allocate((size_t)count, sizeof *target->by_difference);
+    for (int32_t key = 0; key < count; key++) {
+        int32_t ends[2] = {0}, rest = key, step = 1;
+        for (int dimension = 0; dimension < network->dimensions; dimension++) {
+            int32_t difference = rest % (2 * spans[dimension] + 1) - spans[dimension];
+            ends[difference < 0] += abs(difference) * step;
+            rest /= 2 * spans[dimension] + 1;
+            step *= network->extents[dimension];
+        }
+        target->by_difference[key] = (float)rw_distance(network, ends[0], ends[1]);
+    }
+    target->keys = rw_allocate((size_t)target->sites, sizeof *target->keys);
+    for (int32_t site = 0; site < target->sites; site++)
+        for (int dimension = network->dimensions - 1; dimension >= 0; dimension--)
+            target->keys[site] = target->keys[site] * (2 * spans[dimension] + 1) +
+                                 target->coordinates[site * network->dimensions + dimension];
+}
+
 struct rw_target rw_target_of_nodes(const struct rw_machine *machine, const int32_t *sizes)
 {
     const struct rw_network *network = &machine->network;
@@ -50,6 +84,8 @@ struct rw_target rw_target_of_nodes(const struct rw_machine *machine, const int3
                                coordinates_of(machine),
                                .order = rw_identity(machine->nodes)};
     qsort_r(target.order, (size_t)machine->nodes, sizeof *target.order, by_groups, (void *)machine);
+    if (network->dimensions && machine->nodes > RW_MOST_TABLED_SITES)
+        tabulate_differences(network, &target);
     rw_target_finish(&target);
     return target;
 }

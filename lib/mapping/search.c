@@ -12,7 +12,12 @@
 /* On smaller sites, exchanging pairs does better than moving single vertices. */
 enum { LEAST_SIZE_FOR_MOVES = 4 };
 /* What the other steps cost for each edge, in visits. */
-enum { VISITS_A_VERTEX = 8, VISITS_A_METIS_EDGE = 400, UNTABLED_SLOWDOWN = 6 };
+enum {
+    VISITS_A_VERTEX = 8,
+    VISITS_A_METIS_EDGE = 400,
+    UNTABLED_SLOWDOWN = 10,
+    MOST_CACHED_SITES = 512
+};
 enum {
     VISITS_AN_OFFERED_EDGE = 300,
     MOST_METIS_ATTEMPTS = 8,
@@ -38,9 +43,12 @@ struct searching {
 
 static double sweep_visits(const struct rw_graph *graph, const struct rw_target *target)
 {
-    return (double)graph->first[graph->vertices] *
-               (target->table || !target->distance ? 1 : UNTABLED_SLOWDOWN) +
-           VISITS_A_VERTEX * (double)graph->vertices;
+    /* Past the processor's caches a visit takes longer, and longer still without any table. */
+    double slowdown = target->sites <= MOST_CACHED_SITES                   ? 1
+                      : target->table || target->keys || !target->distance ? 2
+                                                                           : UNTABLED_SLOWDOWN;
+    return slowdown *
+           ((double)graph->first[graph->vertices] + VISITS_A_VERTEX * (double)graph->vertices);
 }
 
 static int32_t sweeps_for(const struct rw_graph *graph, const struct rw_target *target,

@@ -109,6 +109,8 @@ void rw_target_free(struct rw_target *target)
 {
     free(target->coordinates);
     free(target->order);
+    free(target->by_difference);
+    free(target->keys);
     free(target->table);
     free(target->nearby);
 }

@@ -5,7 +5,7 @@
 
 #include "mapping/graph.h"
 
-enum { RW_MOST_TARGET_DIMENSIONS = 24, RW_NEARBY = 8, RW_MOST_TABLED_SITES = 2048 };
+enum { RW_MOST_TARGET_DIMENSIONS = 24, RW_NEARBY = 8, RW_MOST_TABLED_SITES = 1024 };
 
 typedef float rw_distance_function(const void *context, int32_t a, int32_t b);
 
@@ -17,6 +17,10 @@ struct rw_target {
     int dimensions;       /* 0 unless the sites are on a grid */
     int32_t *coordinates; /* `dimensions` for each site */
     int32_t *order;       /* without a grid, sites that are close are together in this list */
+    /* Optional, for a grid too large for a table: distances by the difference of two sites' keys,
+     * with no difference at `middle`. */
+    float *by_difference;
+    int32_t *keys, middle;
 
     /* Filled in by rw_target_finish. */
     float *table;    /* all distances, or NULL for too many sites */
@@ -27,7 +31,7 @@ struct rw_target {
     bool equal_sizes;
 };
 
-/* Takes over `coordinates` and `order`. Without the latter, sites are in order of their numbers. */
+/* Takes over the arrays, except the sizes. Without `order`, sites are in order of their numbers. */
 void rw_target_finish(struct rw_target *target);
 void rw_target_free(struct rw_target *target);
 
@@ -35,6 +39,8 @@ static inline float rw_distance_between(const struct rw_target *target, int32_t 
 {
     if (target->table)
         return target->table[(size_t)a * (size_t)target->sites + (size_t)b];
+    if (target->keys)
+        return target->by_difference[target->middle + target->keys[a] - target->keys[b]];
     return a == b ? 0 : target->distance ? target->distance(target->context, a, b) : 1;
 }
 

@@ -1,0 +1,109 @@
+"""`rankwise remap` on matrices, scored by code that shares nothing with it."""
+
+import json
+import math
+import random
+from collections import Counter
+
+from support import TestCase, instances, rankwise
+from support.instances import faces, full_box, off_node_bytes, stencil, tiles, torus_loads
+
+SIDES, TILE, TORUS = (6, 9, 10), (2, 3, 2), (3, 3, 5)
+RANKS = math.prod(SIDES)
+
+
+class Mapper(TestCase):
+    def remap(self, edges, ranks, *options, effort="quick"):
+        matrix = instances.write_matrix(self.scratch / "traffic.mtx", ranks, edges)
+        line = ("remap", matrix, "--effort", effort, "--format", "json", *options)
+        return json.loads(rankwise(*line, cwd=self.scratch).stdout)
+
+    def nodes(self, plan, capacity):
+        node_of = [entry["node"] for entry in plan["mapping"]]
+        self.assertLessEqual(max(Counter(node_of).values()), capacity)
+        return node_of
+
+    def test_shuffled_grids_are_mapped_as_well_as_by_tiles_that_know_the_grid(self):
+        chance = random.Random(1)
+        uneven = stencil(SIDES, faces(1000, 1000, 1000), periodic=False)
+        strides = {(way * stride,): 1 for stride in (1, 6, 54) for way in (1, -1)}
+        grids = {
+            "periodic": stencil(SIDES, faces(1, 1, 1)),
+            "open": stencil(SIDES, faces(1, 1, 1), periodic=False),
+            "unequal axes": stencil(SIDES, faces(2, 5, 3)),
+            "uneven": Counter({pair: chance.randint(500, 1500) for pair in uneven}),
+            "27 points": stencil(SIDES, full_box(64, 8, 1)),
+            "27 equal points, open": stencil(SIDES, full_box(1, 1, 1), periodic=False),
+            "three strides": stencil((RANKS,), strides),
+        }
+        for seed, (name, grid) in enumerate(grids.items()):
+            with self.subTest(name):
+                grid = Counter({pair: 100 * size for pair, size in grid.items()})
+                edges = instances.shuffled(grid, RANKS, seed)
+                plan = self.remap(edges + instances.reduction(RANKS, 1), RANKS, "--network", "torus:5x3x3")
+                ours = torus_loads(edges, self.nodes(plan, 12), (5, 3, 3))
+                tiled = torus_loads(grid, tiles(SIDES, TILE), TORUS)
+                self.assertLessEqual(ours.total(), 1.05 * tiled.total())
+                self.assertLessEqual(max(ours.values()), 1.25 * max(tiled.values()))
+
+    def test_a_ring_a_butterfly_and_a_plane_fold_into_a_cube_with_no_extra_hops(self):
+        for edges in (stencil((64,), {(17,): 1}), instances.butterfly(6), stencil((4, 16), faces(1, 1))):
+            edges = instances.shuffled(edges, 64, 1)
+            loads = torus_loads(edges, self.nodes(self.remap(edges, 64, "--network", "torus:4x4x4"), 1), (4, 4, 4))
+            self.assertEqual((loads.total(), max(loads.values())), (edges.total(), 1))
+
+    def test_a_grid_of_more_nodes_than_a_table_takes_gets_one_hop_for_each_neighbour(self):
+        edges = instances.shuffled(stencil((11, 10, 10), faces(1, 1, 1), periodic=False), 1100, 1)
+        plan = self.remap(edges, 1100, "--network", "mesh:10x11x10")
+        self.assertEqual(torus_loads(edges, self.nodes(plan, 1), (10, 11, 10)).total(), edges.total())
+
+    def test_the_figures_are_those_of_the_mapping_and_repeat(self):
+        edges = instances.scattered_points(200, 1)
+        plan = self.remap(edges, 200, "--network", "torus:4x3x2", "--ranks-per-node", 9)
+        node_of = self.nodes(plan, 9)
+        loads = torus_loads(edges, node_of, (4, 3, 2))
+        self.assertEqual(plan["after"]["off_node_bytes"], off_node_bytes(edges, node_of))
+        self.assertEqual(plan["after"]["hop_bytes"], loads.total())
+        self.assertEqual(plan["after"]["max_link_bytes"], math.ceil(max(loads.values())))
+        self.assertEqual(plan, self.remap(edges, 200, "--network", "torus:4x3x2", "--ranks-per-node", 9))
+        for name, placement in plan["placements"].items():
+            self.assertLessEqual(plan["placements"]["bound"]["seconds"], placement["seconds"], name)
+
+    def test_groups_stay_whole_under_the_switches_of_a_tree(self):
+        group = {(step, 0): 1 for step in range(1, 8)}
+        edges = instances.shuffled(stencil((8, 4), group), 32, 1)
+        node_of = self.nodes(self.remap(edges, 32, "--network", "tree:4,2,4", "--ranks-per-node", 2), 2)
+        self.assertEqual({node_of[a] // 4 == node_of[b] // 4 for a, b in edges}, {True})
+
+    def test_spare_room_goes_where_it_saves_traffic(self):
+        edges = instances.shuffled(stencil((6, 2), {(step, 0): 1 for step in range(1, 6)}), 12, 1)
+        self.assertEqual(off_node_bytes(edges, self.nodes(self.remap(edges, 12, "--ranks-per-node", 8), 8)), 0)
+
+    def test_a_plain_flag_leads_where_it_is_as_good(self):
+        ring = stencil((16,), {(1,): 1000})
+        machine = ("--ranks-per-node", 4, "--placement", "round-robin")
+        plain = self.remap(ring, 16, *machine)["plain"]
+        self.assertEqual((plain["policy"], plain["args"]), ("block", ["--map-by", "ppr:4:node"]))
+        text = rankwise("remap", "traffic.mtx", *machine, "--launcher", "slurm", cwd=self.scratch).stdout
+        self.assertLess(text.index("--distribution=block"), text.index("lower bound"))
+        self.assertIsNone(self.remap(instances.shuffled(ring, 16, 1), 16, *machine)["plain"])
+
+    def test_a_good_placement_is_left_alone(self):
+        plan = self.remap(stencil((16,), {(1,): 1000}), 16, "--ranks-per-node", 4, effort="normal")
+        self.assertEqual((plan["verdict"], plan["launch"]["args"]), ("already-good", []))
+        self.assertEqual([path.name for path in self.scratch.iterdir()], ["traffic.mtx"])
+
+    def test_whole_nodes_are_swapped_to_where_their_partners_are(self):
+        order = random.Random(2).sample(range(8), 8)
+        edges = Counter({(2 * order[i], 2 * order[(i + 1) % 8] + 1): 100 for i in range(8)})
+        plan = self.remap(edges, 16, "--network", "torus:8", "--whole-nodes")
+        moves = {move["from"]["node"]: move["to"]["node"] for move in plan["node_swaps"]["moves"]}
+        node_of = [moves.get(rank // 2, rank // 2) for rank in range(16)]
+        self.assertEqual(self.nodes(plan, 2), node_of)
+        self.assertEqual(torus_loads(edges, node_of, (8,)).total(), 800)
+
+        text = rankwise("remap", "traffic.mtx", "--network", "torus:8", "--effort", "quick", cwd=self.scratch).stdout
+        held = list(range(8))
+        for _, first, _, _, second in (line.split() for line in text.splitlines() if line.startswith("    node ")):
+            held[int(first)], held[int(second)] = held[int(second)], held[int(first)]
+        self.assertEqual([held.index(rank // 2) for rank in range(16)], node_of)
