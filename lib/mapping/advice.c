@@ -1,6 +1,7 @@
 #include "mapping/advice.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Within this factor, two placements count as equally good. */
 static const double as_good = 1.02;
@@ -28,7 +29,7 @@ static double communication_seconds(const struct rw_profile *profile)
 static struct rw_gain predict_gain(const struct rw_advice *advice)
 {
     double before = advice->plan.before.seconds, after = advice->plan.after.seconds;
-    if (!advice->plan.improves) {
+    if (!advice->plan.differs) {
         before += advice->inside_before.seconds;
         after += advice->inside_after.seconds;
     }
@@ -46,7 +47,7 @@ static struct rw_gain predict_gain(const struct rw_advice *advice)
 static enum rw_verdict judge(const struct rw_advice *advice, double least_gain)
 {
     const struct rw_gain *gain = &advice->gain;
-    if (!advice->plan.improves && gain->ratio * as_good > 1)
+    if (!advice->plan.differs && gain->ratio * as_good > 1)
         return RW_ALREADY_GOOD;
     return gain->predicted_seconds > gain->run_seconds * (1 - least_gain) ? RW_GAINS_TOO_LITTLE
                                                                           : RW_CHANGE;
@@ -58,8 +59,8 @@ static struct rw_seating seat(const struct rw_advice *advice, const int32_t *nod
                             advice->profile->rank_count);
 }
 
-static struct rw_seating_cost inside_cost(const struct rw_advice *advice,
-                                          const struct rw_seating *seating)
+static struct rw_inside_cost inside_cost(const struct rw_advice *advice,
+                                         const struct rw_seating *seating)
 {
     return rw_seating_cost_of(seating, &advice->profile->traffic, advice->machine);
 }
@@ -102,6 +103,16 @@ static bool cores_matter(const struct rw_seating *seating)
     return matter;
 }
 
+static void take_swaps(struct rw_advice *advice)
+{
+    struct rw_plan *plan = &advice->plan;
+    memcpy(plan->node_of, advice->swaps.node_of,
+           (size_t)advice->profile->rank_count * sizeof *plan->node_of);
+    plan->after = advice->swaps.after;
+    plan->differs = advice->swaps.differs;
+    plan->improves = advice->swaps.improves;
+}
+
 int rw_advise(struct rw_advice *advice, const struct rw_profile *profile,
               const struct rw_machine *machine, const struct rw_advice_options *options,
               struct rw_error *error)
@@ -113,8 +124,10 @@ int rw_advise(struct rw_advice *advice, const struct rw_profile *profile,
     advice->partners_by_location = profile->functions[RW_MPI_Comm_split_type].calls;
     advice->bound = rw_lower_bound(traffic, machine);
     advice->swaps = rw_plan_node_swaps(traffic, machine, options->effort);
-    advice->plan = (options->whole_nodes ? rw_plan_node_swaps : rw_plan_make)(traffic, machine,
-                                                                              options->effort);
+    advice->plan =
+        rw_plan_make(traffic, machine, options->whole_nodes ? RW_PLAIN_POLICIES : options->effort);
+    if (options->whole_nodes || advice->swaps.after.seconds < advice->plan.after.seconds / as_good)
+        take_swaps(advice);
 
     struct rw_seating current = seat(advice, machine->node_of),
                       planned = seat(advice, advice->plan.node_of);

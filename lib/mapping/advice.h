@@ -29,7 +29,7 @@ struct rw_advice {
     struct rw_bound bound;
     struct rw_bindings bindings;
     bool cores_matter; /* some node has more than one cache, NUMA node or package */
-    struct rw_seating_cost inside_before, inside_after;
+    struct rw_inside_cost inside_before, inside_after;
     struct rw_gain gain;
     enum rw_verdict verdict;
     struct rw_seating seating; /* the plan's if the verdict is to change, or else the current one */

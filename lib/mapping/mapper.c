@@ -42,24 +42,21 @@ static double score_of(const struct planning *state, const struct rw_cost *cost)
            pow(cost->seconds, time_exponent);
 }
 
-static bool is_worth_a_change(const struct rw_cost *before, const struct rw_cost *after)
-{
-    return after->seconds < before->seconds * (1 - least_time_gain) ||
-           (after->seconds <= before->seconds &&
-            (double)after->hop_bytes < (double)before->hop_bytes * (1 - least_hop_gain));
-}
-
 static void consider_at_cost(struct planning *state, const int32_t *node_of,
                              const struct rw_cost *cost)
 {
+    struct rw_plan *plan = &state->plan;
+    bool quicker = cost->seconds < plan->before.seconds * (1 - least_time_gain),
+         shorter = (double)cost->hop_bytes < (double)plan->before.hop_bytes * (1 - least_hop_gain);
     double score = score_of(state, cost);
-    if (!is_worth_a_change(&state->plan.before, cost) || cost->seconds > state->slowest_allowed ||
-        score >= state->least_score)
+    if (cost->seconds > state->slowest_allowed || !(quicker || shorter) ||
+        (quicker == plan->improves ? score >= state->least_score : !quicker))
         return;
     state->least_score = score;
-    state->plan.after = *cost;
-    state->plan.improves = true;
-    memcpy(state->plan.node_of, node_of, (size_t)state->traffic->ranks * sizeof *node_of);
+    plan->after = *cost;
+    plan->differs = true;
+    plan->improves = quicker;
+    memcpy(plan->node_of, node_of, (size_t)state->traffic->ranks * sizeof *node_of);
 }
 
 static void consider(void *context, const int32_t *node_of)

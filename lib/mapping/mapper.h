@@ -12,7 +12,8 @@ enum rw_effort { RW_PLAIN_POLICIES, RW_FULL_SEARCH, RW_LONG_SEARCH, RW_LONGEST_S
 struct rw_plan {
     int32_t *node_of;
     struct rw_cost before, after;
-    bool improves; /* otherwise it is the machine's own placement */
+    bool differs;  /* from the machine's own placement: it improves, or has far fewer hop-bytes */
+    bool improves; /* it takes less time */
     struct rw_cost plain[RW_POLICY_CUSTOM];
 };
 

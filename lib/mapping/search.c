@@ -45,7 +45,7 @@ static double sweep_visits(const struct rw_graph *graph, const struct rw_target 
 {
     /* Past the processor's caches a visit takes longer, and longer still without any table. */
     double slowdown = target->sites <= MOST_CACHED_SITES                   ? 1
-                      : target->table || target->keys || !target->distance ? 2
+                      : target->table || target->keys || !target->distance ? 3
                                                                            : UNTABLED_SLOWDOWN;
     return slowdown *
            ((double)graph->first[graph->vertices] + VISITS_A_VERTEX * (double)graph->vertices);

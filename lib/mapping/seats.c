@@ -19,63 +19,47 @@ struct rw_seating rw_seat_in_order(const struct rw_machine *machine,
     return seating;
 }
 
-struct rw_parts rw_ranks_by_node(const struct rw_seating *seating)
+static int32_t *nodes_of(const struct rw_seating *seating)
 {
     int32_t *node_of = rw_allocate((size_t)seating->ranks, sizeof *node_of);
     for (int32_t rank = 0; rank < seating->ranks; rank++)
         node_of[rank] = seating->seats[rank].node;
+    return node_of;
+}
+
+struct rw_parts rw_ranks_by_node(const struct rw_seating *seating)
+{
+    int32_t *node_of = nodes_of(seating);
     struct rw_parts lists = rw_parts_list(node_of, seating->ranks, seating->nodes);
     free(node_of);
     return lists;
 }
 
-struct tally {
-    const struct rw_seating *seating;
-    const struct rw_machine *machine;
-    double *seconds;
-    struct rw_seating_cost cost;
-};
-
-static void add(struct tally *tally, int32_t source, int32_t destination, uint64_t bytes,
-                uint64_t messages)
+/* A binding that spans several of some kind lies within none of the smaller kinds either. */
+static struct rw_domains domains_of(const struct rw_binding *binding)
 {
-    const struct rw_seat *from = &tally->seating->seats[source],
-                         *to = &tally->seating->seats[destination];
-    if (from == to || from->node != to->node)
-        return;
-    enum rw_inside_level level = rw_shared_level(&from->binding, &to->binding);
-    const struct rw_speed *speed = &tally->machine->inside[level];
-    tally->cost.bytes[level] += bytes;
-    tally->seconds[source] += (double)bytes / speed->bandwidth + (double)messages * speed->latency;
-    tally->cost.seconds = RW_MAX(tally->cost.seconds, tally->seconds[source]);
+    static const enum rw_domain kinds[] = {[RW_SAME_CACHE] = RW_LAST_CACHE,
+                                           [RW_SAME_NUMA] = RW_NUMA_NODE,
+                                           [RW_SAME_PACKAGE] = RW_PACKAGE};
+    struct rw_domains domains = {{0}};
+    for (int level = RW_SAME_PACKAGE; level >= (int)rw_shared_level(binding, binding); level--)
+        domains.number[level] = (uint16_t)(binding->domains[kinds[level]] + 1);
+    return domains;
 }
 
-struct rw_seating_cost rw_seating_cost_of(const struct rw_seating *seating,
-                                          const struct rw_traffic *traffic,
-                                          const struct rw_machine *machine)
+struct rw_inside_cost rw_seating_cost_of(const struct rw_seating *seating,
+                                         const struct rw_traffic *traffic,
+                                         const struct rw_machine *machine)
 {
-    struct tally tally = {seating, machine,
-                          .seconds = rw_allocate((size_t)seating->ranks, sizeof(double))};
-    RW_EACH (flow, &traffic->flows)
-        add(&tally, flow->source, flow->destination, flow->bytes, flow->messages);
-    struct rw_parts lists = rw_ranks_by_node(seating);
-    /* Spreads come group by group. A member is marked with its group's number, counted from 1. */
-    uint32_t *mark = rw_allocate((size_t)seating->ranks, sizeof *mark), marked = 0;
-    RW_EACH (spread, &traffic->spreads) {
-        const struct rw_members *group = &traffic->groups.items[spread->group];
-        for (int32_t i = 0; marked != spread->group + 1 && i < group->size; i++)
-            if (rw_members_at(group, i) >= 0)
-                mark[rw_members_at(group, i)] = spread->group + 1;
-        marked = spread->group + 1;
-        int32_t node = seating->seats[spread->source].node;
-        for (int32_t i = lists.first[node]; i < lists.first[node + 1]; i++)
-            if (mark[lists.members[i]] == marked)
-                add(&tally, spread->source, lists.members[i], spread->bytes, spread->messages);
-    }
-    free(mark);
-    rw_parts_free(&lists);
-    free(tally.seconds);
-    return tally.cost;
+    struct rw_machine seated = *machine;
+    seated.node_of = nodes_of(seating);
+    seated.domains = rw_allocate((size_t)seating->ranks, sizeof *seated.domains);
+    for (int32_t rank = 0; rank < seating->ranks; rank++)
+        seated.domains[rank] = domains_of(&seating->seats[rank].binding);
+    struct rw_inside_cost cost = rw_inside_cost_of(traffic, &seated);
+    free(seated.node_of);
+    free(seated.domains);
+    return cost;
 }
 
 void rw_seating_free(struct rw_seating *seating)

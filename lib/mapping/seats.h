@@ -4,6 +4,7 @@
 
 #include "mapping/bindings.h"
 #include "mapping/search.h"
+#include "network/inside.h"
 
 struct rw_seat {
     int32_t node;
@@ -19,12 +20,6 @@ struct rw_seating {
     int32_t *loads;
 };
 
-/* What ranks on the same node send to one another. */
-struct rw_seating_cost {
-    uint64_t bytes[RW_INSIDE_LEVELS];
-    double seconds; /* modelled: what the busiest rank needs to send its part */
-};
-
 /* Each node hands out its bindings in rank order. */
 struct rw_seating rw_seat_in_order(const struct rw_machine *machine,
                                    const struct rw_bindings *bindings, const int32_t *node_of,
@@ -32,9 +27,9 @@ struct rw_seating rw_seat_in_order(const struct rw_machine *machine,
 /* Deals each node's bindings anew, so that partners share a cache, a NUMA node or a package. */
 void rw_seat_partners_together(struct rw_seating *seating, const struct rw_traffic *traffic,
                                const struct rw_machine *machine, struct rw_budget budget);
-struct rw_seating_cost rw_seating_cost_of(const struct rw_seating *seating,
-                                          const struct rw_traffic *traffic,
-                                          const struct rw_machine *machine);
+struct rw_inside_cost rw_seating_cost_of(const struct rw_seating *seating,
+                                         const struct rw_traffic *traffic,
+                                         const struct rw_machine *machine);
 /* Each node's ranks. The caller frees them. */
 struct rw_parts rw_ranks_by_node(const struct rw_seating *seating);
 void rw_seating_free(struct rw_seating *seating);

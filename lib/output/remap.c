@@ -28,9 +28,9 @@ static void print_placements(FILE *out, const struct rw_advice *advice)
                &plan->before);
     for (enum rw_policy policy = 0; policy < RW_POLICY_CUSTOM; policy++)
         print_cost(out, rw_policy_names[policy], &plan->plain[policy]);
-    if (advice->swaps.improves)
+    if (advice->swaps.differs)
         print_cost(out, "nodes swapped", &advice->swaps.after);
-    if (plan->improves)
+    if (plan->differs)
         print_cost(out, advice->verdict == RW_CHANGE ? "after" : "best found", &plan->after);
     fprintf(out, row, "lower bound", rw_bytes_text(bound->off_node_bytes).text,
             rw_share_text((double)bound->off_node_bytes, (double)plan->before.bytes).text,
@@ -43,7 +43,7 @@ static void print_placements(FILE *out, const struct rw_advice *advice)
 static void print_inside(FILE *out, const struct rw_advice *advice)
 {
     static const char cells[] = "%-14s %12s %12s %13s %14s %14s\n";
-    const struct rw_seating_cost *costs[] = {&advice->inside_before, &advice->inside_after};
+    const struct rw_inside_cost *costs[] = {&advice->inside_before, &advice->inside_after};
     fputc('\n', out);
     fprintf(out, cells, "Within nodes", "Same cache", "Same NUMA", "Same package", "Other package",
             "Modelled time");
@@ -170,7 +170,7 @@ void rw_print_remap_text(FILE *out, const struct rw_remapping *answer)
     }
     if (advice->partners_by_location)
         rw_print_wrapped(out, "Warning: ", RW_LOCATION_WARNING);
-    if (advice->swaps.improves)
+    if (advice->swaps.differs)
         print_swaps(out, advice);
     print_launch(out, answer);
 }

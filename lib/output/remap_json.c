@@ -83,7 +83,7 @@ static json_t *nodes_json(const struct rw_advice *advice)
 
 static json_t *swaps_json(const struct rw_advice *advice)
 {
-    if (!advice->swaps.improves)
+    if (!advice->swaps.differs)
         return json_null();
     json_t *moves = json_array();
     int32_t *goal = rw_swapped_nodes(advice);
@@ -112,7 +112,7 @@ static json_t *placements_json(const struct rw_advice *advice)
 
 static json_t *cost_json(const struct rw_advice *advice, bool after)
 {
-    const struct rw_seating_cost *cost = after ? &advice->inside_after : &advice->inside_before;
+    const struct rw_inside_cost *cost = after ? &advice->inside_after : &advice->inside_before;
     json_t *inside =
         advice->cores_matter ? json_pack("{sf}", "seconds", cost->seconds) : json_null();
     for (int level = 0; advice->cores_matter && level < RW_INSIDE_LEVELS; level++)

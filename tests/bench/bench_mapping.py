@@ -102,10 +102,13 @@ def scale(folder):
 
 
 def gain(folder):
-    """The link speed is left to its default, as most users would leave it."""
+    """The link speed is left to its default, as most users would leave it.
+
+    With messages over Open MPI's eager limit, 64 ranks on a few cores are limited by those, not by the links.
+    """
     (mpi,) = (mpi for mpi in MPIS if mpi.name == "openmpi")
     halo = mpi.compile(REPO / "tests/bench/halo.c")
-    line = (mpi.mpirun[0], "-H", hosts(8, 8), "--bind-to", "none", "-n", 64, halo, 20, 128 * 1024)
+    line = (mpi.mpirun[0], "-H", hosts(8, 8), "--bind-to", "none", "-n", 64, halo, 120, 32 * 1024)
     line = (*line, *random.Random(1).sample(range(64), 64))
     on_cluster((RANKWISE, "run", "-o", "before", *line), nodes=8, cwd=folder)
     rankwise("remap", "before", "-o", "halo", cwd=folder)

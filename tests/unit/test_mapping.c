@@ -1,5 +1,6 @@
 #include "harness.h"
 
+#include "mapping/lattice.h"
 #include "mapping/mapper.h"
 
 #include <string.h>
@@ -134,6 +135,58 @@ START_TEST(a_shuffled_ring_is_cut_once_a_node_and_then_left_alone)
 }
 END_TEST
 
+static struct rw_traffic shuffled_grid(const int32_t *sides, const bool *periodic, int axes,
+                                       int32_t ranks)
+{
+    struct rw_traffic traffic = {.ranks = ranks};
+    int32_t *order = rw_identity(ranks);
+    shuffle(order, ranks);
+    for (int32_t point = 0; point < ranks; point++) {
+        for (int32_t axis = 0, step = 1; axis < axes; step *= sides[axis++]) {
+            int32_t at = point / step % sides[axis], next = (at + 1) % sides[axis];
+            if (next || periodic[axis])
+                *RW_PUSH(&traffic.flows) =
+                    (struct rw_flow){order[point], order[point + (next - at) * step],
+                                     1000 + random_below(1000), .messages = 1};
+        }
+        *RW_PUSH(&traffic.flows) = (struct rw_flow){point, point & (point - 1), 8, .messages = 1};
+    }
+    free(order);
+    rw_traffic_settle(&traffic);
+    return traffic;
+}
+
+START_TEST(a_shuffled_grid_is_recovered_from_under_a_reduction)
+{
+    seed_random(_i);
+    int32_t sides[4], ranks = 1, axes = 1 + (int32_t)random_below(4);
+    bool periodic[4];
+    for (int axis = 0; axis < axes; axis++) {
+        ranks *= sides[axis] = 5 + (int32_t)random_below(4);
+        periodic[axis] = random_below(2);
+    }
+    struct rw_traffic traffic = shuffled_grid(sides, periodic, axes, ranks);
+    struct rw_graph graph = rw_graph_make(&traffic, 0);
+    struct rw_lattice lattice;
+    ck_assert(rw_lattice_find(&graph, &lattice));
+    ck_assert_int_eq(lattice.axes, axes);
+    RW_EACH (flow, &traffic.flows) {
+        int steps = 0, from = lattice.point_of[flow->source],
+            to = lattice.point_of[flow->destination];
+        for (int axis = 0; axis < axes; axis++) {
+            int size = lattice.sizes[axis], apart = abs(from % size - to % size);
+            steps += RW_MIN(apart, size - apart);
+            from /= size;
+            to /= size;
+        }
+        ck_assert(flow->bytes < 1000 || steps == 1);
+    }
+    free(lattice.point_of);
+    rw_graph_free(&graph);
+    rw_traffic_free(&traffic);
+}
+END_TEST
+
 START_TEST(placements_are_named_also_on_unequal_nodes)
 {
     ck_assert_int_eq(rw_recognise_policy((int32_t[]){0, 0, 0, 1, 2, 2}, 6, 3), RW_POLICY_BLOCK);
@@ -150,5 +203,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, costs_and_cells_equal_those_of_the_dense_matrix, 0, 10);
     tcase_add_loop_test(tests, a_plan_keeps_each_load_is_never_worse_and_repeats, 0, 10);
     tcase_add_loop_test(tests, a_shuffled_ring_is_cut_once_a_node_and_then_left_alone, 0, 10);
+    tcase_add_loop_test(tests, a_shuffled_grid_is_recovered_from_under_a_reduction, 0, 30);
     tcase_add_test(tests, placements_are_named_also_on_unequal_nodes);
 }
