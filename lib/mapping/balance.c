@@ -63,9 +63,9 @@ static void reach(struct balancing *state, int32_t vertex, int32_t to)
 static int32_t take_cheapest(struct balancing *state)
 {
     int32_t *best = state->frontier.items;
-    RW_EACH (site, &state->frontier)
-        if (state->sites[*site].cost < state->sites[*best].cost)
-            best = site;
+    for (size_t i = 1; i < state->frontier.count; i++)
+        if (state->sites[state->frontier.items[i]].cost < state->sites[*best].cost)
+            best = &state->frontier.items[i];
     int32_t site = *best;
     *best = state->frontier.items[--state->frontier.count];
     return site;
@@ -95,7 +95,7 @@ static void shed_one(struct balancing *state, int32_t full)
             RW_EACH_EDGE (edge, graph, *member)
                 reach(state, *member, state->site_of[graph->neighbors[edge]]);
         }
-        site = visits < MOST_VISITS ? take_cheapest(state) : fallback;
+        site = visits < MOST_VISITS && state->frontier.count ? take_cheapest(state) : fallback;
     }
     while (site != full) {
         int32_t comer = state->sites[site].comer, from = state->site_of[comer];

@@ -211,7 +211,7 @@ bool rw_lattice_of_product(const struct rw_graph *graph, struct rw_lattice *latt
             break;
         placed += state.count;
     }
-    if (placed == graph->vertices && state.count < placed)
+    if (placed == graph->vertices && state.count && state.count < placed)
         lattice->sizes[lattice->axes++] = placed / state.count;
     free(state.depth);
     free(state.queue);

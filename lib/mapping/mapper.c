@@ -89,7 +89,7 @@ static bool prepare_search(struct planning *state)
     state->graph = rw_graph_make(state->traffic,
                                  machine->latency * machine->bandwidth * machine->nodes / ranks);
     state->nodes = rw_target_of_nodes(machine, state->loads);
-    return state->graph.first[ranks] && (state->nodes.distance || machine->nodes < ranks);
+    return rw_graph_weight(&state->graph) > 0 && (state->nodes.distance || machine->nodes < ranks);
 }
 
 static struct rw_plan finish(struct planning *state)

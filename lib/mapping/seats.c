@@ -42,7 +42,7 @@ static struct rw_domains domains_of(const struct rw_binding *binding)
                                            [RW_SAME_NUMA] = RW_NUMA_NODE,
                                            [RW_SAME_PACKAGE] = RW_PACKAGE};
     struct rw_domains domains = {{0}};
-    for (int level = RW_SAME_PACKAGE; level >= (int)rw_shared_level(binding, binding); level--)
+    for (size_t level = rw_shared_level(binding, binding); level < RW_LENGTH(kinds); level++)
         domains.number[level] = (uint16_t)(binding->domains[kinds[level]] + 1);
     return domains;
 }
