@@ -4,6 +4,16 @@
 #include "output/file.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+bool rw_is_plain_path(const char *path)
+{
+    struct stat file;
+    return strcmp(path, "-") != 0 && strncmp(path, "/dev/std", strlen("/dev/std")) != 0 &&
+           strncmp(path, "/dev/fd/", strlen("/dev/fd/")) != 0 &&
+           (stat(path, &file) || S_ISREG(file.st_mode));
+}
 
 static int write_text(const char *path, const char *text, struct rw_error *error)
 {
@@ -21,6 +31,9 @@ int rw_launch_prepare(const struct rw_launcher *launcher, struct rw_launch_reque
          *cpus_path = rw_format("%s" RW_CPUS_SUFFIX, request.path);
     request.agent = agent;
     bool failed = rw_launch_make(launcher, &request, launch, error) ||
+                  (launch->cpus_text && !rw_is_plain_path(request.path) &&
+                   RW_FAIL(error, "this plan needs a second file beside %s: give -o a file's name",
+                           request.path)) ||
                   write_text(request.path, launch->file_text, error) ||
                   (launch->copy_path && write_text(launch->copy_path, launch->file_text, error)) ||
                   (launch->cpus_text && write_text(cpus_path, launch->cpus_text, error));

@@ -106,9 +106,7 @@ static int write_files(struct rw_remapping *answer, const struct rw_venue *venue
     free(line.items);
     if (advice->plain != RW_POLICY_CUSTOM)
         launcher->plain(advice->plain, &advice->seating, &answer->plain);
-    struct stat file;
-    if (status || stat(answer->path, &file) || !S_ISREG(file.st_mode) ||
-        !strncmp(answer->path, "/dev/", strlen("/dev/")))
+    if (status || !rw_is_plain_path(answer->path))
         return status;
     answer->plan_path = rw_format("%s" RW_PLAN_SUFFIX, answer->path);
     return print(answer->plan_path, rw_print_remap_json, answer, error);

@@ -130,7 +130,8 @@ static int run(const struct rw_command *command, int argc, char **argv, struct r
     char *directory = rw_format("%s", chosen                    ? chosen
                                       : inherited && *inherited ? inherited
                                                                 : RW_DEFAULT_DIRECTORY);
-    struct recording recording = {directory, .within_rank = rw_job_rank() >= 0};
+    /* A plan's command is a launcher, even in an interactive shell that Slurm counts as a rank. */
+    struct recording recording = {directory, .within_rank = !plan.path && rw_job_rank() >= 0};
     int status = rw_plan_launch(&recording.planned, &plan, argv + operand, error);
     if (!status)
         status = prepare(&recording, chosen, argv + operand, error);

@@ -4,7 +4,6 @@
 #include "command.h"
 #include "launch_files.h"
 #include "mapping/launch_line.h"
-#include "trace/job.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,7 +29,8 @@ static int choose_launcher(struct rw_planned_launch *planned, const char *name,
         launcher = &rw_slurm;
     if (!read_line(planned, launcher).starts_launcher)
         return RW_FAIL(error,
-                       "--plan for %s needs a command that starts one of:%s(not a script that "
+                       "--plan for %s needs a command that starts one of:%s(after --plan, and not "
+                       "a script that "
                        "does); for another launcher, add --launcher",
                        launcher->name, launcher->syntax->programs);
     if (planned->plan.launcher && strcmp(planned->plan.launcher, launcher->name) == 0)
@@ -70,8 +70,6 @@ int rw_plan_launch(struct rw_planned_launch *planned, const struct rw_plan_optio
         return options->hosts || options->launcher
                    ? RW_FAIL(error, "--hosts and --launcher are for use with --plan")
                    : 0;
-    if (rw_job_rank() >= 0)
-        return RW_FAIL(error, "--plan must come before the launcher, since that places the ranks");
     struct rw_launch_request *request = &planned->request;
     *request =
         (struct rw_launch_request){&planned->plan.seating, .line = (const char *const *)command};

@@ -27,18 +27,18 @@ class WholeLoop(TestCase):
     def test_lammps_matrix_equals_open_mpis_own_count(self, mpi):
         need_program("lmp", "lammps")
         judge = self.scratch / "monitoring"
-        self.launch(
+        output = self.launch(
             *(RANKWISE, "run", "-o", "trace", mpi.mpirun[0], *monitoring.options(judge)),
             *("-H", hosts(4, 4), "--map-by", "node", "-n", 16),
             *("lmp", "-in", LONG_BOX, "-var", "steps", 40, "-log", "none"),
-        )
+        ).stdout
         self.assertGreaterEqual(len(matrix(self.trace)), 32)
         self.assertEqual(matrix(self.trace), monitoring.matrix(judge))
         found = report(self.trace)
         self.assertEqual(found["placement"]["policy"], "round-robin")
         self.assertEqual([finding["id"] for finding in found["findings"]][0], "round-robin-placement")
-        strides = {pattern.get("stride") for pattern in found["patterns"][:2]}
-        self.assertEqual(strides, {1, 15})
+        grid = map(int, re.search(r"(\d+) by (\d+) by (\d+) MPI processor grid", output).groups())
+        self.assertEqual(sorted(found["patterns"][0]["dims"]), sorted(side for side in grid if side > 1))
         plan = self.remap()
         self.assertLess(plan["after"]["off_node_bytes"], 0.3 * plan["before"]["off_node_bytes"])
 
@@ -78,7 +78,7 @@ class WholeLoop(TestCase):
         )
         result = self.launch(
             *(RANKWISE, "run", "-o", "a trace", "sh", script),
-            env={"RANKWISE_STACK": 2, "UCX_TLS": "self,tcp"},
+            env={"RANKWISE_STACK": 2, "UCX_TLS": "self,sm"},
             nodes=2,
         )
         self.assertEqual(result.stdout.count("libm.so.6"), 2)
