@@ -114,7 +114,7 @@ class Cores(PlanCase):
 
     def setUp(self):
         super().setUp()
-        need_program("hwloc-calc", "hwloc")
+        need_program("hwloc-calc", "hwloc-nox")
 
     def calc(self, node, *words):
         return numbers(run(["hwloc-calc", "-i", node, *words], cwd=self.scratch).stdout.strip())
