@@ -4,6 +4,7 @@
 #include "output/text.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -28,17 +29,35 @@ static void show_progress(size_t done, size_t total)
             rw_count_text(total).text);
 }
 
-int rw_load_source(const char *source, struct rw_profile *profile, struct rw_error *error)
+int rw_load_selection(const char *source, const struct rw_selection_options *selection,
+                      struct rw_profile *profile, struct rw_error *error)
 {
     next_progress = now() + progress_delay;
-    int status =
-        rw_profile_load(source, profile, isatty(STDERR_FILENO) ? show_progress : NULL, error);
+    rw_progress_listener *listener = isatty(STDERR_FILENO) ? show_progress : NULL;
+    int status = rw_profile_load(source, profile, listener, error);
+    if (!status)
+        status = rw_profile_select(profile, selection, listener, error);
     if (progress_shown)
         fputs("\r\033[K", stderr);
     if (!status && profile->other_runs)
         rw_notice("%s holds %zu runs; reading %s, the latest one launched", source,
                   profile->other_runs + 1, profile->path);
     return status;
+}
+
+int rw_load_source(const char *source, struct rw_profile *profile, struct rw_error *error)
+{
+    return rw_load_selection(source, &(struct rw_selection_options){0}, profile, error);
+}
+
+int rw_check_not_source(const char *path, const char *source, struct rw_error *error)
+{
+    struct stat out, in;
+    if (path && stat(path, &out) == 0 && stat(source, &in) == 0 && out.st_dev == in.st_dev &&
+        out.st_ino == in.st_ino)
+        return RW_FAIL(error, "%s is the source, and is never overwritten: choose another name",
+                       path);
+    return 0;
 }
 
 char *rw_command_for(const char *subcommand, const char *source, const struct rw_profile *profile,

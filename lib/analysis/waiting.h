@@ -8,9 +8,9 @@
 
 enum {
     RW_TIME_BINS = 100,
-    /* Past this many events, about this many calls are examined, and at least 16 a rank. */
+    /* Past this many calls, about this many are examined, and at least 16 a rank. */
     RW_WAITING_SAMPLE = 100000,
-    /* Past this many, only the lowest ranks that hold this many are read. */
+    /* Past this many events, only the lowest ranks that hold this many are read. */
     RW_WAITING_MOST_EVENTS = 1 << 28,
 };
 
@@ -23,6 +23,7 @@ struct rw_wait_times {
     uint64_t other_ns;         /* failed polls, files, and calls whose partner is not on record */
 };
 
+/* A rank that was kept waiting passes the delay on, so a slow one causes much and waits little. */
 struct rw_rank_waiting {
     struct rw_wait_times times;
     uint64_t caused_ns;             /* that other ranks waited for this one, summed over them */

@@ -9,8 +9,6 @@
 #include <strings.h>
 
 static const char banner[] = "%%MatrixMarket";
-/* Leaves room in 64 bits for the bytes times their hops. */
-static const uint64_t most_bytes = (uint64_t)1 << 56;
 
 struct reading {
     struct rw_traffic *traffic;
@@ -82,7 +80,7 @@ static int read_bytes(const char *word, uint64_t *bytes, struct rw_error *error)
         return RW_FAIL(error, "the number of bytes is missing");
     char *end;
     long double value = strtold(word, &end);
-    if (*end || strpbrk(word, "xX") || !(value >= 0 && value <= most_bytes))
+    if (*end || strpbrk(word, "xX") || !(value >= 0 && value <= RW_MOST_BYTES))
         return RW_FAIL(error, "'%s' is not a number of bytes from 0 to 2^56", word);
     *bytes = (uint64_t)llroundl(value);
     if (value > 0 && !*bytes)
@@ -116,8 +114,8 @@ static int read_entry(struct reading *reading, char **line, struct rw_error *err
     add_flow(reading, reading->row, reading->column, bytes);
     if (reading->symmetric && reading->row != reading->column)
         add_flow(reading, reading->column, reading->row, bytes);
-    return reading->bytes > most_bytes ? RW_FAIL(error, "the entries add up to over 2^56 bytes")
-                                       : 0;
+    return reading->bytes > RW_MOST_BYTES ? RW_FAIL(error, "the entries add up to over 2^56 bytes")
+                                          : 0;
 }
 
 static int read_line(void *context, char *line, long number, struct rw_error *error)
@@ -135,26 +133,15 @@ static int read_line(void *context, char *line, long number, struct rw_error *er
     return extra ? RW_FAIL(error, "unexpected '%s' at the end of the line", extra) : 0;
 }
 
-int rw_read_matrix_market(const char *path, struct rw_profile *profile, struct rw_error *error)
+int rw_read_matrix_market(const char *path, struct rw_traffic *traffic, struct rw_error *error)
 {
-    struct reading reading = {.traffic = &profile->traffic};
+    struct reading reading = {.traffic = traffic};
     if (rw_read_lines(path, "", read_line, &reading, error))
         return -1;
-    if (!profile->traffic.ranks)
+    if (!traffic->ranks)
         return RW_FAIL(error, "%s ends before the line that gives its size", path);
     if (reading.entries_read < reading.entries)
         return RW_FAIL(error, "%s ends after %ld of its %ld entries", path, reading.entries_read,
                        reading.entries);
-    profile->path = rw_intern_text(&profile->strings, path);
-    profile->complete = true;
-    profile->rank_count = profile->traffic.ranks;
-    profile->ranks = rw_allocate((size_t)profile->rank_count, sizeof *profile->ranks);
-    for (int32_t rank = 0; rank < profile->rank_count; rank++)
-        profile->ranks[rank].state = RW_RANK_FINISHED;
-    *RW_PUSH(&profile->nodes) = (struct rw_node){NULL, -1};
-    /* Every flow names a site, so there is one, in unknown code. */
-    *RW_PUSH(&profile->frames) = (struct rw_frame){0};
-    *RW_PUSH(&profile->sites) = (struct rw_call_site){RW_MPI_Send, .depth = 1};
-    rw_traffic_settle(&profile->traffic);
     return 0;
 }

@@ -6,13 +6,13 @@
 
 /* Whether a file's first line announces one. */
 bool rw_is_matrix_market(const char *first_line);
-/* All ranks are on one node without a name. Each entry is one point-to-point message. */
-int rw_read_matrix_market(const char *path, struct rw_profile *profile, struct rw_error *error);
+/* Each entry is one point-to-point message. */
+int rw_read_matrix_market(const char *path, struct rw_traffic *traffic, struct rw_error *error);
 
-/* Whether the source had only traffic: no hosts, times or counts of messages. */
+/* Whether the source had only traffic, and no hosts. */
 static inline bool rw_is_bare_traffic(const struct rw_profile *profile)
 {
-    return !profile->start_unix_ns;
+    return profile->lacks & RW_LACKS_HOSTS;
 }
 
 #endif

@@ -1,6 +1,8 @@
 #include "profile/merge.h"
 
 #include "profile/collective_calls.h"
+#include "profile/counters.h"
+#include "profile/identities.h"
 #include "profile/message_times.h"
 #include "profile/rank_facts.h"
 
@@ -34,11 +36,8 @@ static uint32_t number_site(const struct numbering *numbering, uint32_t function
 {
     struct rw_profile *profile = numbering->merger->profile;
     const struct rw_trace *trace = numbering->trace;
-    const struct rw_stack *stack = rw_site_module(site) == RW_STACK_MODULE
-                                       ? rw_trace_stack(trace, rw_site_offset(site))
-                                       : NULL;
-    const uint64_t *frames = stack && stack->depth ? stack->sites : &site;
-    uint32_t depth = stack && stack->depth ? stack->depth : 1;
+    const uint64_t *frames;
+    uint32_t depth = rw_site_frames(trace, &site, &frames);
     uint64_t key[1 + 2 * RW_MAX_STACK];
     key[0] = function;
     for (uint32_t i = 0; i < depth; i++) {
@@ -48,6 +47,7 @@ static uint32_t number_site(const struct numbering *numbering, uint32_t function
     }
     size_t number = rw_intern(&numbering->merger->sites, key, (1 + 2 * depth) * sizeof *key);
     if (number == profile->sites.count) {
+        rw_map_set(&profile->site_numbers, rw_site_identity(trace, function, site), number + 1);
         *RW_PUSH(&profile->sites) = (struct rw_call_site){
             (uint16_t)function, (uint32_t)profile->frames.count, .depth = depth};
         for (uint32_t i = 0; i < depth; i++)
@@ -57,15 +57,12 @@ static uint32_t number_site(const struct numbering *numbering, uint32_t function
     return (uint32_t)number;
 }
 
-/* All members of a communicator have made the same earlier ones from the same parent with the
- * same members, so those two and a count identify it without any message. */
 static void number_communicators(struct numbering *numbering)
 {
     struct rw_profile *profile = numbering->merger->profile;
     const struct rw_trace *trace = numbering->trace;
     numbering->peer_groups = rw_allocate(trace->comms.count, sizeof *numbering->peer_groups);
-    uint32_t *numbers = rw_allocate(trace->comms.count, sizeof *numbers);
-    struct rw_map made_before = {0};
+    struct rw_comm_identities identities = {0};
     RW_EACH (comm, &trace->comms) {
         const struct rw_comm_definition *made = &comm->definition;
         uint32_t group = rw_traffic_group(&profile->traffic, &made->members);
@@ -74,24 +71,16 @@ static void number_communicators(struct numbering *numbering)
         numbering->peer_groups[comm - trace->comms.items] = peers;
         if (made->made_by == RW_MPI_Init && comm->name && !strcmp(comm->name, "MPI_COMM_SELF"))
             continue;
-        const struct rw_trace_comm *parent = rw_trace_comm(trace, made->parent);
-        uint32_t key[] = {parent ? numbers[parent - trace->comms.items] : 0, RW_MIN(group, peers),
-                          RW_MAX(group, peers), 0};
-        uint64_t kind = rw_hash_bytes(0, key, sizeof key);
-        key[3] = (uint32_t)rw_map_get(&made_before, kind);
-        if (!rw_map_put(&made_before, kind, (uint64_t)key[3] + 1))
-            rw_out_of_memory();
-        size_t number = rw_intern(&numbering->merger->communicators, key, sizeof key);
+        uint64_t identity = rw_comm_identity(&identities, trace, comm);
+        size_t number = rw_intern(&numbering->merger->communicators, &identity, sizeof identity);
         if (number == profile->communicators.count)
-            *RW_PUSH(&profile->communicators) =
-                (struct rw_communicator){NULL, (uint16_t)made->made_by, group, peers, made->cart};
+            *RW_PUSH(&profile->communicators) = (struct rw_communicator){
+                NULL, (uint16_t)made->made_by, group, peers, made->cart, identity};
         if (!profile->communicators.items[number].name)
             profile->communicators.items[number].name =
                 rw_intern_text(&profile->strings, comm->name);
-        numbers[comm - trace->comms.items] = (uint32_t)number + 1;
     }
-    rw_map_free(&made_before);
-    free(numbers);
+    rw_comm_identities_free(&identities);
 }
 
 static void count_size(struct rw_profile *profile, enum rw_class class, const struct rw_row *row,

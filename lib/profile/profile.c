@@ -23,6 +23,7 @@ bool rw_is_lifecycle(unsigned function)
 
 void rw_profile_free(struct rw_profile *profile)
 {
+    rw_selection_free(&profile->selection);
     free(profile->environment.items);
     free(profile->ranks);
     free(profile->nodes.items);
@@ -32,6 +33,7 @@ void rw_profile_free(struct rw_profile *profile)
     free(profile->collectives.items);
     free(profile->offset_nanoseconds);
     free(profile->sites.items);
+    rw_map_free(&profile->site_numbers);
     free(profile->frames.items);
     free(profile->binaries.items);
     rw_intern_free(&profile->strings);

@@ -4,6 +4,7 @@
 #define RW_PROFILE_PROFILE_H
 
 #include "base/error.h"
+#include "profile/selection.h"
 #include "profile/traffic.h"
 #include "trace/definitions.h"
 #include "trace/functions.h"
@@ -53,18 +54,29 @@ enum rw_rank_state {
     RW_RANK_DAMAGED
 };
 
+/* What a rank's trace holds, whatever is selected. All 0 without one. */
+struct rw_recorded {
+    uint64_t start_unix_ns, start_node_ns, end_unix_ns, last_ns; /* as in struct rw_trace */
+    uint64_t events;                                             /* roughly */
+    bool cancels;                                                /* it calls MPI_Cancel */
+};
+
 struct rw_rank {
     enum rw_rank_state state;
     const char *damage;
     int32_t node;
     /* Lists of operating-system CPU numbers, such as "0-3,8". */
     const char *cpus, *cpus_at_end, *cpus_seen, *thread_cpus, *cgroup_cpus;
+    /* What Open MPI's log has in place of `cpus`: hwloc's logical core numbers, or "not bound". */
+    const char *cores;
+    bool unbound;
     const char *cgroup_cpu_quota, *cgroup_memory, *memory_policy, *memory_nodes;
     const char *cpu_vendor, *cpu_model, *instruction_sets, *switch_path;
     int threads, busy_threads; /* 0 if unknown */
     struct rw_text_list command, math_libraries;
     /* Both leave out starting and ending MPI, and pauses. */
     uint64_t run_ns, mpi_ns;
+    struct rw_recorded recorded;
 };
 
 /* Where a thread of an unfinished rank was. */
@@ -86,6 +98,7 @@ struct rw_communicator {
     uint16_t made_by;
     uint32_t group, remote_group; /* the same unless it is an intercommunicator */
     struct rw_cart cart;
+    uint64_t identity; /* as rw_comm_identity gives it */
 };
 
 /* The collectives that have a choice of algorithms. */
@@ -119,9 +132,20 @@ struct rw_variable {
     const char *name, *value;
 };
 
+/* What a source other than a trace does not have. */
+enum rw_lack {
+    RW_LACKS_TRAFFIC = 1,
+    RW_LACKS_TIMES = 2,          /* and so calls, sites, sizes of messages and events */
+    RW_LACKS_HOSTS = 4,          /* all ranks are then on one node without a name */
+    RW_LACKS_MESSAGE_COUNTS = 8, /* each flow then counts as one */
+};
+
 struct rw_profile {
-    const char *path;  /* of the run's folder */
-    size_t other_runs; /* in the directory that was named */
+    const char *kind; /* of source, for a sentence: "a trace", "a pinning log" */
+    unsigned lacks;
+    struct rw_selection selection; /* a rank outside it has its place, but no calls or times */
+    const char *path;              /* of the run's folder */
+    size_t other_runs;             /* in the directory that was named */
     bool complete;
     uint64_t start_unix_ns;
     uint64_t events_until_ns; /* when the first rank ran out of its size budget, or 0 */
@@ -147,6 +171,7 @@ struct rw_profile {
     } sizes[RW_CLASS_COUNT][RW_SIZE_CLASSES];
 
     RW_ARRAY(struct rw_call_site) sites;
+    struct rw_map site_numbers; /* by rw_site_identity, counted from 1 */
     RW_ARRAY(struct rw_frame) frames;
     RW_ARRAY(struct rw_binary) binaries;
     struct rw_intern strings;
@@ -159,6 +184,9 @@ typedef void rw_progress_listener(size_t done, size_t total);
  * Call rw_profile_free even if it fails. */
 int rw_profile_load(const char *source, struct rw_profile *profile, rw_progress_listener *listener,
                     struct rw_error *error);
+/* Loads the profile again with only what the options select, if they select anything. */
+int rw_profile_select(struct rw_profile *profile, const struct rw_selection_options *options,
+                      rw_progress_listener *listener, struct rw_error *error);
 void rw_profile_free(struct rw_profile *profile);
 
 void rw_totals_add(struct rw_totals *sum, const struct rw_totals *more);

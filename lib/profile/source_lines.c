@@ -170,6 +170,10 @@ static void join_equal_sites(struct rw_profile *profile)
         spread->site = joined[spread->site];
     RW_EACH (call, &profile->last_calls)
         call->site = joined[call->site];
+    for (size_t i = 0; i < profile->site_numbers.capacity; i++) {
+        uint64_t *number = &profile->site_numbers.entries[i].value;
+        *number = *number ? (uint64_t)joined[*number - 1] + 1 : 0;
+    }
     free(joined);
     rw_intern_free(&lines);
 }

@@ -3,6 +3,7 @@
 #include "base/in_order.h"
 #include "profile/merge.h"
 #include "profile/rank_traffic.h"
+#include "profile/selected_trace.h"
 #include "profile/source_lines.h"
 #include "trace/directory.h"
 #include "trace/reader.h"
@@ -24,6 +25,7 @@ struct file {
     int status;
     struct rw_error problem;
     struct rw_trace trace;
+    struct rw_recorded recorded;
     rw_flow_list flows;
     rw_spread_list spreads;
 };
@@ -36,7 +38,11 @@ static void read_file(void *context, size_t index, void *item)
         return;
     file->rank = loading->run->ranks.items[index];
     file->path = rw_format(RW_RANK_PATH, loading->run->path, file->rank);
-    file->status = rw_read_trace(file->path, &file->trace, NULL, NULL, &file->problem);
+    const struct rw_profile *profile = loading->merger.profile;
+    if (file->rank >= (uint32_t)profile->rank_count)
+        return;
+    file->status = rw_read_selected_trace(file->path, (int32_t)file->rank, &profile->selection,
+                                          &file->trace, &file->recorded, &file->problem);
     rw_rank_traffic(&file->trace, &file->flows, &file->spreads);
     rw_merge_flows(&file->flows);
 }
@@ -60,6 +66,7 @@ static int merge_file(struct loading *loading, struct file *file)
         profile->ranks[file->rank].damage =
             rw_intern_text(&profile->strings, file->problem.message);
     } else {
+        profile->ranks[file->rank].recorded = file->recorded;
         rw_merge_trace(&loading->merger, &file->trace, &file->flows, &file->spreads);
     }
     return 0;
@@ -84,6 +91,7 @@ static int load_run(const struct rw_run_folder *run, struct rw_profile *profile,
 {
     if (!run->identity.world_size)
         return RW_FAIL(error, "%s", run->problem.message);
+    profile->kind = "a trace";
     profile->path = rw_intern_text(&profile->strings, run->path);
     profile->start_unix_ns = run->identity.start_unix_ns;
     profile->rank_count = profile->traffic.ranks = (int32_t)run->identity.world_size;
@@ -110,12 +118,14 @@ int rw_read_trace_directory(const char *source, struct rw_profile *profile,
 {
     rw_run_list runs;
     if (rw_find_runs(source, &runs, error))
-        return -1;
-    if (!runs.count)
-        return RW_FAIL(
+        return RW_NO_TRACE;
+    if (!runs.count) {
+        rw_error_set(
             error,
             "%s holds no rankwise trace: record one with 'rankwise run -o DIR -- mpirun ...'",
             source);
+        return RW_NO_TRACE;
+    }
     profile->other_runs = runs.count - 1;
     int status = load_run(&runs.items[runs.count - 1], profile, listener, error);
     rw_run_list_free(&runs);

@@ -5,6 +5,10 @@
 
 #include "profile/profile.h"
 
+enum { RW_NO_TRACE = -2 };
+
+/* Fills a profile that is zeroed but for its selection. Returns 0, or -1 or RW_NO_TRACE with an
+ * error. */
 int rw_read_trace_directory(const char *source, struct rw_profile *profile,
                             rw_progress_listener *listener, struct rw_error *error);
 

@@ -7,6 +7,9 @@
 
 enum rw_class { RW_P2P, RW_ONE_SIDED, RW_COLLECTIVE, RW_CLASS_COUNT };
 
+/* That a text source may hold. It leaves room in 64 bits for the bytes times their hops. */
+#define RW_MOST_BYTES ((uint64_t)1 << 56)
+
 struct rw_flow {
     int32_t source, destination;
     uint64_t bytes, messages;
