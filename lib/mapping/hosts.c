@@ -1,73 +1,26 @@
 #include "mapping/hosts.h"
 
-#include "base/host_ranges.h"
-#include "base/lines.h"
-#include "base/units.h"
-
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 struct reading {
     struct rw_hosts *hosts;
-    long slots;   /* of the hosts on this line, or 0 */
     bool counted; /* some host has a count or comes twice, so a bare name stands for one slot */
 };
 
-int rw_check_host_name(const char *host, struct rw_error *error)
+static int add_host(void *context, const char *name, long slots, struct rw_error *error)
 {
-    static const char allowed[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
-    return *host && *host != '-' && !host[strspn(host, allowed)]
-               ? 0
-               : RW_FAIL(error, "no launcher accepts the host name '%s'", host);
-}
-
-static int add_host(void *context, const char *entry, struct rw_error *error)
-{
+    (void)error;
     struct reading *reading = context;
     struct rw_hosts *hosts = reading->hosts;
-    char *name = rw_format("%s", entry), *count = name;
-    strsep(&count, ":");
-    long slots = reading->slots;
-    bool failed = rw_check_host_name(name, error) ||
-                  (count && rw_parse_count(count, 1, RW_MAX_RANKS, &slots, error));
-    if (!failed) {
-        size_t number = rw_intern(&hosts->names, name, strlen(name));
-        reading->counted |= slots || number < hosts->slots.count;
-        if (number == hosts->slots.count)
-            *RW_PUSH(&hosts->slots) = 0;
-        hosts->slots.items[number] =
-            (int32_t)RW_MIN(hosts->slots.items[number] + RW_MAX(slots, 1), RW_MAX_RANKS);
-    }
-    free(name);
-    return failed ? -1 : 0;
-}
-
-/* Hosts, and settings such as "slots=4" that hold for all of the line. */
-static int read_line(void *context, char *line, long number, struct rw_error *error)
-{
-    (void)number;
-    struct reading *reading = context;
-    char *settings = strchr(line, '=');
-    reading->slots = 0;
-    if (settings) {
-        while (settings > line && strchr(" \t", settings[-1]))
-            settings--;
-        while (settings > line && !strchr(" \t", settings[-1]))
-            settings--;
-        if (settings == line)
-            return RW_FAIL(error, "expected a host's name first");
-        settings[-1] = '\0';
-    }
-    while (settings && strchr(settings, '=')) {
-        const char *name = rw_trim(strsep(&settings, "=")), *value = rw_next_word(&settings);
-        if ((!strcasecmp(name, "slots") || !strcasecmp(name, "cpu") || !strcasecmp(name, "np")) &&
-            rw_parse_count(value ? value : "", 1, RW_MAX_RANKS, &reading->slots, error))
-            return -1;
-    }
-    return rw_expand_hosts(line, add_host, reading, error);
+    size_t number = rw_intern(&hosts->names, name, strlen(name));
+    reading->counted |= slots || number < hosts->slots.count;
+    if (number == hosts->slots.count)
+        *RW_PUSH(&hosts->slots) = 0;
+    hosts->slots.items[number] =
+        (int32_t)RW_MIN(hosts->slots.items[number] + RW_MAX(slots, 1), RW_MAX_RANKS);
+    return 0;
 }
 
 static int finish(const struct reading *reading, struct rw_error *error)
@@ -85,8 +38,8 @@ int rw_hosts_read(struct rw_hosts *hosts, const char *list_or_file, struct rw_er
     struct reading reading = {.hosts = hosts};
     struct stat file;
     if (strchr(list_or_file, '/') || (stat(list_or_file, &file) == 0 && !S_ISDIR(file.st_mode))
-            ? rw_read_lines(list_or_file, "#", read_line, &reading, error)
-            : rw_expand_hosts(list_or_file, add_host, &reading, error))
+            ? rw_read_host_file(list_or_file, add_host, &reading, error)
+            : rw_read_host_list(list_or_file, add_host, &reading, error))
         return -1;
     return finish(&reading, error);
 }
@@ -126,14 +79,14 @@ int rw_hosts_of_allocation(struct rw_hosts *hosts, struct rw_error *error)
     *hosts = (struct rw_hosts){0};
     if (slurm && *slurm) {
         hosts->source = "the Slurm allocation";
-        if (rw_expand_hosts(slurm, add_host, &reading, error))
+        if (rw_read_host_list(slurm, add_host, &reading, error))
             return RW_FAIL(error, "$SLURM_JOB_NODELIST: %s", error->message);
         if (read_slurm_counts(hosts, "SLURM_TASKS_PER_NODE", &reading.counted, error) ||
             read_slurm_counts(hosts, "SLURM_JOB_CPUS_PER_NODE", &reading.counted, error))
             return -1;
     } else if (pbs && *pbs) {
         hosts->source = "the PBS allocation";
-        if (rw_read_lines(pbs, "#", read_line, &reading, error))
+        if (rw_read_host_file(pbs, add_host, &reading, error))
             return RW_FAIL(error, "$PBS_NODEFILE: %s", error->message);
     }
     return hosts->source ? finish(&reading, error) : 0;

@@ -2,6 +2,7 @@
 #ifndef RW_MAPPING_HOSTS_H
 #define RW_MAPPING_HOSTS_H
 
+#include "profile/host_list.h"
 #include "profile/profile.h"
 
 /* A zeroed one is empty. */
@@ -19,8 +20,6 @@ int rw_hosts_of_allocation(struct rw_hosts *hosts, struct rw_error *error);
 /* Lifts the limits if the ranks outnumber all the slots, as when a job oversubscribes its nodes. */
 void rw_hosts_allow_overload(struct rw_hosts *hosts, int32_t ranks);
 void rw_hosts_free(struct rw_hosts *hosts);
-/* Launchers' files have no quoting, and they pass host names to a remote shell. */
-int rw_check_host_name(const char *host, struct rw_error *error);
 
 /* Gives each name's number among the hosts. False unless each has one of its own. */
 bool rw_hosts_find(const struct rw_hosts *hosts, const char *const *names, int32_t count,

@@ -7,15 +7,18 @@
 #include "network/speeds.h"
 
 #include "base/units.h"
+#include "profile/placement_file.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 /* What is not given stays 0, or RW_POLICY_UNKNOWN. */
 struct layout {
     long nodes, per_node;
     enum rw_policy policy;
+    const char *file; /* of --placement */
     struct rw_allocation allocation;
 };
 
@@ -66,10 +69,13 @@ static int read_layout(const struct rw_machine *machine, const struct rw_machine
     for (enum rw_policy policy = 0; options->placement && policy < RW_POLICY_CUSTOM; policy++)
         if (strcasecmp(options->placement, rw_policy_names[policy]) == 0)
             layout->policy = policy;
-    if (options->placement && layout->policy == RW_POLICY_UNKNOWN) {
-        rw_error_set(error, "'%s' is not block or round-robin", options->placement);
+    if (!options->placement || layout->policy != RW_POLICY_UNKNOWN)
+        return 0;
+    if (access(options->placement, F_OK)) {
+        rw_error_set(error, "'%s' is not block or round-robin, nor a file", options->placement);
         return rw_blame_option(options, "placement", error);
     }
+    layout->file = options->placement;
     return 0;
 }
 
@@ -118,6 +124,32 @@ static int use_equal_nodes(struct rw_machine *machine, int32_t ranks, const stru
     for (long node = 0; node < needed; node++)
         machine->capacities[node] = (int32_t)per_node;
     return 0;
+}
+
+static int use_placement_file(struct rw_machine *machine, int32_t *ranks,
+                              const struct layout *layout, struct rw_error *error)
+{
+    struct rw_places places;
+    int status = rw_read_placement_file(layout->file, *ranks, layout->per_node, &places, error);
+    if (!status) {
+        *ranks = (int32_t)places.ranks.count;
+        machine->node_of = rw_allocate(places.ranks.count, sizeof *machine->node_of);
+        machine->nodes = rw_number_nodes(&places, machine->node_of);
+        machine->capacities = rw_node_loads(machine->node_of, *ranks, machine->nodes);
+        machine->hosts = rw_allocate((size_t)machine->nodes, sizeof *machine->hosts);
+        /* A rankfile's "+n1" is a place in the allocation, and no name. */
+        for (int32_t rank = 0; rank < *ranks; rank++)
+            if (*places.ranks.items[rank].host != '+')
+                machine->hosts[machine->node_of[rank]] =
+                    rw_intern_text(&machine->strings, places.ranks.items[rank].host);
+    }
+    rw_places_free(&places);
+    if (!status && layout->nodes && machine->nodes > layout->nodes)
+        return RW_FAIL(error, "%s has ranks on %d hosts, and %s has only %ld nodes", layout->file,
+                       machine->nodes,
+                       layout->allocation.positions.count ? "--positions" : "the network",
+                       layout->nodes);
+    return status;
 }
 
 static int place_recorded(struct rw_machine *machine, const struct rw_profile *profile,
@@ -170,8 +202,9 @@ static int make(struct rw_machine *machine, const struct rw_profile *profile, in
     bool failed =
         rw_read_machine_file(&options, &machine->strings, error) ||
         read_network(machine, &options, error) || read_layout(machine, &options, &layout, error) ||
-        (profile ? place_recorded(machine, profile, &layout, error)
-                 : place_invented(machine, ranks, &layout, error)) ||
+        (layout.file ? use_placement_file(machine, ranks, &layout, error)
+         : profile   ? place_recorded(machine, profile, &layout, error)
+                     : place_invented(machine, ranks, &layout, error)) ||
         (!options.network && use_default_network(machine, profile, error)) ||
         rw_assign_positions(machine, &layout.allocation,
                             options.positions ? options.positions : machine->network.name, error) ||

@@ -14,7 +14,7 @@
     X(context, ties, "ties", "split|positive", "the way round a ring when both are equally long; the default sends half each way"), \
     X(context, ranks_per_node, "ranks-per-node", "N", "put this many ranks on each node"), \
     X(context, node, "node", "FILE|TEXT", "each node's hardware: hwloc XML, or such as 'package:2 core:8 pu:2'"), \
-    X(context, placement, "placement", "POLICY", "start from block or round-robin placement"), \
+    X(context, placement, "placement", "POLICY|FILE", "start from block or round-robin placement, or that of a host file, rankfile or pinning log"), \
     X(context, bandwidth, "bandwidth", "RATE", "of each link, such as 100Gbit (the default) or 12.5GB"), \
     X(context, injection, "injection", "RATE|unlimited", "between a node and the network; the default is that of a link"), \
     X(context, latency, "latency", "TIME", "of a message between nodes, such as 1.5us (the default)"), \

@@ -173,9 +173,16 @@ static int read_open_mpi(struct reading *reading, char **words, struct rw_error 
     return end_record(reading, &reading->place.cores, error);
 }
 
-static bool continues_list(const char *word)
+static bool is_piece_of_list(const char *word)
 {
-    return !word[strspn(word, "0123456789,-}")] && strpbrk(word, ",}");
+    return !word[strspn(word, "{0123456789,-}")] && strpbrk(word, ",}");
+}
+
+/* The program's output may come between: a piece has a line to itself, or follows another. */
+static bool continues_list(const struct reading *reading, char **word)
+{
+    return reading->list_is_open && **word != '{' && is_piece_of_list(*word) &&
+           (word == reading->words.items ? !word[1] : is_piece_of_list(word[-1]));
 }
 
 static int read_line(void *context, char *line, long number, struct rw_error *error)
@@ -186,7 +193,7 @@ static int read_line(void *context, char *line, long number, struct rw_error *er
         return 0;
     rw_split_words(line, &reading->words);
     for (char **word = reading->words.items; *word; word++)
-        if (reading->list_is_open && continues_list(*word)
+        if (continues_list(reading, word)
                 ? read_cpus(reading, *word, error)
                 : read_intel(reading, word, error) || read_open_mpi(reading, word, error))
             return -1;
