@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-#include <stdlib.h>
-
 enum rw_extent { RW_ONE, RW_ANY, RW_ALL, RW_SOME };
 
 static const struct rw_completion {

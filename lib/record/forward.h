@@ -15,11 +15,8 @@ RW_SELDOM void *rw_find_next_definition(unsigned entry);
 #define RW_ARGUMENT(n) args[n]
 #define RW_CALL_WITH(arity) ((int (*)(RW_LIST(arity, RW_WORD)))next)(RW_LIST(arity, RW_ARGUMENT))
 
-RW_INLINE int rw_forward(unsigned entry, unsigned arity, const rw_word *args)
+RW_INLINE int rw_invoke(void *next, unsigned arity, const rw_word *args)
 {
-    void *next = __atomic_load_n(&rw_next_definitions[entry], __ATOMIC_RELAXED);
-    if (RW_RARELY(!next))
-        next = rw_find_next_definition(entry);
     /* clang-format off */
     switch (arity) {
     case 2: return RW_CALL_WITH(2);
@@ -37,6 +34,14 @@ RW_INLINE int rw_forward(unsigned entry, unsigned arity, const rw_word *args)
     default: return RW_CALL_WITH(1);
     }
     /* clang-format on */
+}
+
+RW_INLINE int rw_forward(unsigned entry, unsigned arity, const rw_word *args)
+{
+    void *next = __atomic_load_n(&rw_next_definitions[entry], __ATOMIC_RELAXED);
+    if (RW_RARELY(!next))
+        next = rw_find_next_definition(entry);
+    return rw_invoke(next, arity, args);
 }
 
 #endif

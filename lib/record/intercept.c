@@ -1,6 +1,7 @@
 #include "record/intercept.h"
 
 #include "record/lifecycle.h"
+#include "record/symbols.h"
 
 #include <errno.h>
 
@@ -44,7 +45,7 @@ static void restore_slot(struct rw_slot *slot, const struct rw_slot *saved)
 static int intercept_nested(struct rw_thread *thread, unsigned entry, rw_word *args,
                             const void *frame, const void *return_address)
 {
-    if (!is_from_callback(thread, entry, return_address))
+    if (thread->frame == RW_IN_RECORDER || !is_from_callback(thread, entry, return_address))
         return forward(entry, args);
     const void *outer_frame = thread->frame;
     struct rw_slot outer_slot = *thread->slot;
@@ -104,6 +105,11 @@ static void count_abandoned_call(const struct rw_slot *slot)
 
 int rw_intercept(unsigned entry, rw_word *args, const void *frame, const void *return_address)
 {
+    const struct rw_function *function = &rw_functions[entry / 2];
+    void *stub;
+    if (RW_RARELY(function->shape == RW_INIT || function->shape == RW_FINALIZE) && !(entry & 1) &&
+        (stub = rw_private_stub(function->name, return_address)))
+        return rw_invoke(stub, function->arity, args);
     if (RW_RARELY(!rw_is_recording()))
         return intercept_first(entry, args, frame, return_address);
     struct rw_thread *thread = rw_this_thread;

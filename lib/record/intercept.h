@@ -75,6 +75,13 @@ RW_INLINE void rw_end_call(struct rw_call *call, const struct rw_handler *handle
         handler->then(call);
 }
 
+RW_INLINE void rw_set_frame(struct rw_thread *thread, const void *frame)
+{
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    __atomic_store_n(&thread->frame, frame, __ATOMIC_RELAXED);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
 /* `frame` is the stack pointer of the wrapper's caller. */
 RW_INLINE int rw_record_call(struct rw_thread *thread, unsigned entry, struct rw_function function,
                              rw_word *args, const void *frame, const void *return_address)
@@ -88,8 +95,9 @@ RW_INLINE int rw_record_call(struct rw_thread *thread, unsigned entry, struct rw
     call.scratch = &scratch;
     call.origin = (struct rw_origin){rw_call_site(thread, return_address, frame), RW_NO_COMM,
                                      (uint16_t)(entry / 2)};
+    rw_set_frame(thread, RW_IN_RECORDER);
     rw_begin_call(&call, handler);
-    thread->frame = frame;
+    rw_set_frame(thread, frame);
     thread->inner_ticks = 0;
 
     uint64_t start = rw_ticks();
@@ -97,11 +105,14 @@ RW_INLINE int rw_record_call(struct rw_thread *thread, unsigned entry, struct rw
     call.result = rw_forward(entry, function.arity, args);
     uint64_t stop = rw_ticks();
 
+    if (RW_RARELY(call.origin.site == RW_SITE_UNKNOWN))
+        call.origin.site = rw_site_after_call(thread, return_address);
+    rw_set_frame(thread, RW_IN_RECORDER);
     uint64_t duration = stop > start ? stop - start : 0;
     call.timing =
         (struct rw_timing){start, duration, duration - RW_MIN(thread->inner_ticks, duration)};
     rw_end_call(&call, handler);
-    thread->frame = NULL;
+    rw_set_frame(thread, NULL);
     return call.result;
 }
 

@@ -65,7 +65,7 @@ RW_INLINE rw_word rw_handle_at(const void *handles, size_t index)
 /* The type of an empty message may be null, so it is not looked at. */
 RW_INLINE uint64_t rw_payload_bytes(int64_t count, rw_word type)
 {
-    int64_t size;
+    int64_t size = 0;
     if (count <= 0 || rw_mpi.Type_size_x(type, &size) || size < 0)
         return 0;
     return (uint64_t)count * (uint64_t)size;

@@ -7,10 +7,14 @@
 #include <pthread.h>
 #include <string.h>
 
-/* All from the stable ABI of Python 3.10 and later, so no Python header is needed. */
+/* These take only pointers and ints, and are the same from Python 3.9 on, so no Python header is
+ * needed. */
 #define PYTHON_FUNCTIONS(P)                                       \
     P(int, Py_IsInitialized, void)                                \
     P(void *, PyGILState_GetThisThreadState, void)                \
+    P(void *, PyThreadState_GetInterpreter, void *)               \
+    P(void *, PyInterpreterState_ThreadHead, void *)              \
+    P(void *, PyThreadState_Next, void *)                         \
     P(int, PyGILState_Ensure, void)                               \
     P(void, PyGILState_Release, int)                              \
     P(void, PyErr_Fetch, void **, void **, void **)               \
@@ -47,13 +51,26 @@ static void add_frame(struct rw_stack *stack, void *frame)
     python.Py_DecRef(code);
 }
 
-void rw_python_stack(struct rw_stack *stack, uint32_t depth)
+static void *own_state(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, import_python);
-    if (!python.found || !python.Py_IsInitialized() || !python.PyGILState_GetThisThreadState())
+    return python.found && python.Py_IsInitialized() ? python.PyGILState_GetThisThreadState()
+                                                     : NULL;
+}
+
+bool rw_python_has_other_threads(void)
+{
+    void *own = own_state();
+    return own &&
+           (python.PyThreadState_Next(own) ||
+            python.PyInterpreterState_ThreadHead(python.PyThreadState_GetInterpreter(own)) != own);
+}
+
+void rw_python_stack(struct rw_stack *stack, uint32_t depth)
+{
+    if (!own_state())
         return;
-    /* mpi4py gave up the lock just before this call and takes it again just after. */
     int lock = python.PyGILState_Ensure();
     void *type, *value, *traceback;
     python.PyErr_Fetch(&type, &value, &traceback);

@@ -50,11 +50,13 @@ RW_INLINE struct rw_request *rw_request_newest(rw_word key)
 /* An entry for the caller to fill in, or NULL once recording has stopped. */
 RW_INLINE struct rw_request *rw_request_add(rw_word key)
 {
-    /* Sends that complete at once all share one handle, and have nothing left to report. */
+    /* Sends that complete at once all share one handle, and have nothing left to report.
+     * One that hides an older request must stay, or its own thread would find that instead. */
     struct rw_request *request = rw_request_newest(key);
     if (request && !request->serial)
         rw_requests.vacant--;
-    else if ((!request || request->message.role == RW_ROLE_POST || request->persistent) &&
+    else if ((!request || request->older || request->message.role == RW_ROLE_POST ||
+              request->persistent) &&
              !(request = rw_request_make_entry(key, request)))
         return NULL;
     request->serial = rw_requests.last_serial + 1;

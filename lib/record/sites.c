@@ -120,5 +120,12 @@ uint64_t rw_find_call_site(struct rw_thread *thread, const void *return_address,
         if (rw_recent_caller(thread, address)->address == address)
             return rw_recent_caller(thread, address)->site;
     }
+    if (rw_caller(thread, return_address).owner == RW_OWNER_MPI4PY && rw_python_has_other_threads())
+        return RW_SITE_UNKNOWN;
+    return unwind(thread, return_address);
+}
+
+uint64_t rw_site_after_call(struct rw_thread *thread, const void *return_address)
+{
     return unwind(thread, return_address);
 }

@@ -8,6 +8,10 @@
 /* How many frames a site keeps. Set before recording starts. */
 extern uint32_t rw_stack_depth;
 
+enum { RW_SITE_UNKNOWN = 0 };
+
+/* A second try, for a site that could not be found before the call. */
+RW_APART uint64_t rw_site_after_call(struct rw_thread *thread, const void *return_address);
 struct rw_place rw_caller(struct rw_thread *thread, const void *return_address);
 RW_APART uint64_t rw_find_call_site(struct rw_thread *thread, const void *return_address,
                                     const void *frame);

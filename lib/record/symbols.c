@@ -42,9 +42,15 @@ static int list_path(struct dl_phdr_info *object, size_t size, void *list)
     return 0;
 }
 
+/* Serial libraries such as MUMPS ship a few MPI functions that do nothing, without PMPI names. */
+static bool is_stub(void *library)
+{
+    return !look_up(library, "PMPI_Init");
+}
+
 /* Python and other hosts load their MPI with RTLD_LOCAL, which RTLD_NEXT cannot see. The library
  * that has the symbol stays open, so that the address stays valid. */
-static void *search_local_libraries(const char *name)
+static void *search_local_libraries(const char *name, bool stubs_too)
 {
     path_list paths = {0};
     dl_iterate_phdr(list_path, &paths);
@@ -56,7 +62,8 @@ static void *search_local_libraries(const char *name)
         if (!library)
             continue;
         struct link_map *loaded;
-        if (past_recorder && (symbol = look_up(library, name)) && !rw_is_own_code(symbol))
+        if (past_recorder && (stubs_too || !is_stub(library)) &&
+            (symbol = look_up(library, name)) && !rw_is_own_code(symbol))
             continue;
         symbol = NULL;
         past_recorder |=
@@ -70,14 +77,27 @@ static void *search_local_libraries(const char *name)
 void *rw_next_symbol(const char *name)
 {
     void *symbol = look_up(RTLD_NEXT, name);
-    return symbol ? symbol : search_local_libraries(name);
+    symbol = symbol ? symbol : search_local_libraries(name, false);
+    return symbol ? symbol : search_local_libraries(name, true);
+}
+
+void *rw_private_stub(const char *name, const void *caller)
+{
+    Dl_info where;
+    void *library =
+        !look_up(RTLD_NEXT, name) && dladdr(caller, &where) ? open_loaded(where.dli_fname) : NULL;
+    if (!library)
+        return NULL;
+    void *symbol = is_stub(library) ? look_up(library, name) : NULL;
+    dlclose(library);
+    return symbol;
 }
 
 /* The executable may hold the copy that is in use, so the global scope comes first. */
 void *rw_variable(const char *name)
 {
     void *symbol = look_up(RTLD_DEFAULT, name);
-    return symbol ? symbol : search_local_libraries(name);
+    return symbol ? symbol : search_local_libraries(name, false);
 }
 
 bool rw_library_defines(const char *path, const char *name)

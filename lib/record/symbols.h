@@ -7,6 +7,8 @@
 
 /* The definition that the program would reach without the recorder, or NULL. */
 void *rw_next_symbol(const char *name);
+/* The serial stand-in for an MPI function that only the calling library can see, or NULL. */
+void *rw_private_stub(const char *name, const void *caller);
 /* The address of a variable as the program sees it, or NULL. */
 void *rw_variable(const char *name);
 /* Whether the library at this path defines the name itself, not through one that it needs. */

@@ -6,6 +6,9 @@
 
 enum { RW_RECENT_CALLERS = 256 };
 
+/* As a thread's frame: it is in the recorder's own code, so a call now is from a signal handler. */
+#define RW_IN_RECORDER ((const void *)UINTPTR_MAX)
+
 struct rw_thread {
     const void *frame;    /* of the recorded call that it is in, or NULL. Never dereferenced */
     uint64_t inner_ticks; /* spent in calls from callbacks within that call */

@@ -87,7 +87,7 @@ static void clear(const struct reference *reference)
         mprotect(page, 1, PROT_READ);
 }
 
-void rw_restore_weak_references(void)
+__attribute__((constructor)) void rw_restore_weak_references(void)
 {
     reference_list references = {0};
     dl_iterate_phdr(collect, &references);

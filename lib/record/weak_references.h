@@ -4,7 +4,8 @@
 #ifndef RW_RECORD_WEAK_REFERENCES_H
 #define RW_RECORD_WEAK_REFERENCES_H
 
-/* Makes those references null again, in everything that is loaded now. */
+/* Makes those references null again, in everything that is loaded now. It also runs when the
+ * recorder is loaded, for serial programs that look for MPI in this way. */
 void rw_restore_weak_references(void);
 
 #endif

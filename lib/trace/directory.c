@@ -47,7 +47,8 @@ static int above_standard_streams(int fd)
     return moved;
 }
 
-/* Where a launcher repeats a key, every rank finds the same earlier folders taken. */
+/* Where a launcher repeats a key, every rank of a job of one size finds the same earlier folders
+ * taken. */
 int rw_create_rank_file(const char *directory, const struct rw_identity *identity,
                         struct rw_error *error)
 {
@@ -57,8 +58,8 @@ int rw_create_rank_file(const char *directory, const struct rw_identity *identit
     for (unsigned attempt = 1; attempt <= MOST_RUNS_WITH_ONE_KEY; attempt++) {
         char folder[PATH_MAX], path[PATH_MAX + 32];
         errno = ENAMETOOLONG;
-        if (snprintf(folder, sizeof folder, attempt > 1 ? "%s/%s%s.%u" : "%s/%s%s", directory, run,
-                     kind, attempt) >= (int)sizeof folder ||
+        if (snprintf(folder, sizeof folder, attempt > 1 ? "%s/%s-%u%s.%u" : "%s/%s-%u%s", directory,
+                     run, identity->world_size, kind, attempt) >= (int)sizeof folder ||
             rw_make_directories(folder))
             break;
         snprintf(path, sizeof path, RW_RANK_PATH, folder, identity->rank);

@@ -1,4 +1,4 @@
-/* Where traces go: DIRECTORY/job-KEY/rank-N.rwt, with a folder for each run. */
+/* Where traces go: DIRECTORY/job-KEY-RANKS/rank-N.rwt, with a folder for each run. */
 #ifndef RW_TRACE_DIRECTORY_H
 #define RW_TRACE_DIRECTORY_H
 
@@ -14,7 +14,7 @@
 
 enum { RW_RUN_NAME_SIZE = 32 };
 
-/* The folder that this process's job records into, unless an earlier run has taken it. */
+/* How the name of the folder starts that this process's job records into. */
 void rw_run_name(char name[RW_RUN_NAME_SIZE]);
 /* Makes the directory and its parents. -1 with errno on failure. */
 int rw_make_directories(const char *path);

@@ -61,9 +61,13 @@ const char *rw_job_launcher(void)
     return current()->name;
 }
 
+/* The shell that salloc starts is task 0 of a step whose number no real step has. */
 int rw_job_rank(void)
 {
-    return number_in(current()->rank);
+    const struct launcher *launcher = current();
+    bool is_shell = launcher->marker && !strcmp(launcher->marker, "SLURM_STEP_ID") &&
+                    number_in(launcher->marker) < 0;
+    return is_shell ? -1 : number_in(launcher->rank);
 }
 
 int rw_job_local_rank(void)
