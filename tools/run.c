@@ -107,6 +107,16 @@ static int prepare(struct recording *recording, bool must_be_unused, char **comm
     return status;
 }
 
+/* Slurm counts the shell of `srun --pty` as a rank, but a launcher is never one. */
+static bool is_launcher(const char *program)
+{
+    static const char *const names[] = {"mpirun", "mpiexec", "srun", "aprun"};
+    for (size_t i = 0; i < RW_LENGTH(names); i++)
+        if (strncmp(basename(program), names[i], strlen(names[i])) == 0)
+            return true;
+    return false;
+}
+
 static int run(const struct rw_command *command, int argc, char **argv, struct rw_error *error)
 {
     const char *chosen = NULL;
@@ -130,8 +140,8 @@ static int run(const struct rw_command *command, int argc, char **argv, struct r
     char *directory = rw_format("%s", chosen                    ? chosen
                                       : inherited && *inherited ? inherited
                                                                 : RW_DEFAULT_DIRECTORY);
-    /* A plan's command is a launcher, even in an interactive shell that Slurm counts as a rank. */
-    struct recording recording = {directory, .within_rank = !plan.path && rw_job_rank() >= 0};
+    struct recording recording = {directory, .within_rank = rw_job_rank() >= 0 && !plan.path &&
+                                                            !is_launcher(argv[operand])};
     int status = rw_plan_launch(&recording.planned, &plan, argv + operand, error);
     if (!status)
         status = prepare(&recording, chosen, argv + operand, error);

@@ -5,14 +5,17 @@
 #include "command.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { WATCH_MICROSECONDS = 50 * 1000 };
+enum { WATCH_MICROSECONDS = 50 * 1000, WITNESS_MILLISECONDS = 100 };
 
 static _Noreturn void become(char **command)
 {
@@ -33,6 +36,56 @@ static void end_by_signal(int number)
     raise(number);
 }
 
+/* A signal from the terminal or a scheduler, or one to the process group, reaches the command by
+ * itself and must not be relayed as well. An idle sibling that reports its own signals tells those
+ * from the ones sent to us alone. */
+struct witness {
+    pid_t process;
+    int reports;
+};
+
+static struct witness start_witness(const sigset_t *signals)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC))
+        return (struct witness){-1, -1};
+    pid_t parent = getpid(), process = fork();
+    if (process == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        for (int number; getppid() == parent;)
+            if ((number = sigwaitinfo(signals, NULL)) > 0 &&
+                write(ends[1], &number, sizeof number) < 0)
+                break;
+        _exit(0);
+    }
+    close(ends[1]);
+    return (struct witness){process, ends[0]};
+}
+
+static bool also_saw(struct witness witness, int signal_number)
+{
+    int number;
+    while (poll(&(struct pollfd){witness.reports, POLLIN, 0}, 1, WITNESS_MILLISECONDS) > 0 &&
+           read(witness.reports, &number, sizeof number) == sizeof number)
+        if (number == signal_number)
+            return true;
+    return false;
+}
+
+static int wait_and_relay(pid_t child, const sigset_t *awaited)
+{
+    struct witness witness = start_witness(awaited);
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        int number = sigwaitinfo(awaited, NULL);
+        if (number > 0 && number != SIGCHLD && !also_saw(witness, number))
+            kill(child, number);
+    }
+    if (witness.process > 0 && kill(witness.process, SIGKILL) == 0)
+        waitpid(witness.process, NULL, 0);
+    return status;
+}
+
 int rw_run_as_child(char **command, rw_ending_listener *listener, void *context)
 {
     static const int relayed[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT,
@@ -49,14 +102,7 @@ int rw_run_as_child(char **command, rw_ending_listener *listener, void *context)
         sigprocmask(SIG_SETMASK, &before, NULL);
         become(command);
     }
-    int status = 0;
-    while (waitpid(child, &status, WNOHANG) == 0) {
-        /* The terminal's signals reach the child by themselves. */
-        siginfo_t sent;
-        if (sigwaitinfo(&awaited, &sent) > 0 && sent.si_signo != SIGCHLD &&
-            sent.si_code != SI_KERNEL)
-            kill(child, sent.si_signo);
-    }
+    int status = wait_and_relay(child, &awaited);
     signal(SIGPIPE, SIG_IGN);
     int exit_status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     listener(context, exit_status);

@@ -1,5 +1,6 @@
 """`rankwise run`, before and after the launcher."""
 
+import shutil
 import signal
 import time
 
@@ -64,6 +65,24 @@ class Run(TestCase):
                 time.sleep(0.02)
             run(["sh", "-c", f"kill -USR1 {job.pid}"])
             self.assertEqual(job.wait(status=None).returncode, 9)
+
+    def test_a_signal_to_the_whole_group_arrives_once(self):
+        script = "trap 'echo got' USR1; sleep 0.5; kill -USR1 0; sleep 1; echo done"
+        result = run(["setsid", "--wait", RANKWISE, "run", "sh", "-c", script], cwd=self.scratch)
+        self.assertEqual(result.stdout, "got\ndone\n")
+
+    @each_mpi(only=["openmpi", "openmpi5"])
+    def test_a_program_is_found_in_the_working_directory(self, mpi):
+        shutil.copy(mpi.compile(REPO / "share/examples/ring.c"), self.scratch / "local-ring")
+        self.job(mpi, before=[RANKWISE, "run", "-o", self.trace], program=["local-ring", 0, 3, 8])
+        self.assertEqual(matrix(self.trace), RING_CELLS)
+
+    @each_mpi(only=["openmpi"])
+    def test_a_program_built_with_address_sanitizer_starts(self, mpi):
+        ring = mpi.compile(REPO / "share/examples/ring.c", flags=["-fsanitize=address"])
+        recorder = ["env", "ASAN_OPTIONS=detect_leaks=0", RANKWISE, "run", "-o", self.trace]
+        self.job(mpi, before=recorder, program=[ring, 0, 3, 8])
+        self.assertEqual(matrix(self.trace), RING_CELLS)
 
     def test_an_impossible_directory_stops_it_before_the_command_starts(self):
         self.trace.write_text("notes")

@@ -45,6 +45,9 @@ int main(int argc, char **argv)
     if (library)
         rw_preload(library);
     execvp(argv[1], argv + 1);
+    /* Open MPI also looks in the working directory. */
+    if (errno == ENOENT)
+        execv(argv[1], argv + 1);
     int cause = errno;
     fprintf(stderr, "rankwise: cannot run %s: %s\n", argv[1], strerror(cause));
     return rw_exec_failure_status(cause);

@@ -5,8 +5,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* GCC's AddressSanitizer refuses to start behind any preloaded library. */
+static void allow_address_sanitizer(void)
+{
+    const char *users = getenv("ASAN_OPTIONS");
+    char *options;
+    if ((!users || !strstr(users, "verify_asan_link_order")) &&
+        asprintf(&options, "verify_asan_link_order=0:%s", users ? users : "") >= 0) {
+        setenv("ASAN_OPTIONS", options, 1);
+        free(options);
+    }
+}
+
 void rw_preload(const char *library)
 {
+    allow_address_sanitizer();
     const char *others = getenv("LD_PRELOAD");
     char *list;
     if (!others || !*others) {

@@ -1,0 +1,48 @@
+"""Programs in which the recorder's locks, tables or symbols could get in the way."""
+
+from pathlib import Path
+
+from support import TestCase, each_mpi
+from support.compiler import build
+from support.process import run
+
+PROGRAMS = Path(__file__).parent / "programs"
+PYTHON = "/usr/bin/python3"
+SHARED = ["-shared", "-fPIC"]
+
+
+class Entangled(TestCase):
+    @each_mpi(only=["mpich"])
+    def test_abort_from_a_signal_handler_ends_the_job(self, mpi):
+        program = mpi.compile(PROGRAMS / "interrupted.c")
+        for _ in range(8):
+            buffered = {"RANKWISE_WRITE": "buffered"}
+            ended = self.attempt(mpi, [program], 1, env=buffered, status=None, timeout=30)
+            self.assertNotEqual(ended.status, 0)
+
+    @each_mpi(only=["mpich"])
+    def test_handles_that_pass_between_threads(self, mpi):
+        recording = self.record(mpi, [mpi.compile(PROGRAMS / "recycled_handles.c")], 1)
+        self.assertEqual(recording.report["functions"]["MPI_Irecv"]["received"], 20000 * 36)
+
+    @each_mpi("mpi4py")
+    def test_a_thread_that_keeps_the_interpreter_while_it_waits(self, mpi):
+        script = PROGRAMS / "held_interpreter.py"
+        plugin = mpi.compile(PROGRAMS / "plugin.c", flags=SHARED)
+        sites = self.record(mpi, [PYTHON, script, plugin], 1).report["sites"]
+        line = next(site["line"] for site in sites if site["function"] == "MPI_Send")
+        self.assertTrue(script.read_text().splitlines()[line - 1].endswith("# sender"))
+
+    @each_mpi(only=["mpich"])
+    def test_a_serial_stub_beside_the_real_mpi_keeps_its_own_calls(self, mpi):
+        stub = build(["cc"], [PROGRAMS / "stub.c"], SHARED, "libmpiseq.so")
+        user = build(["cc"], [PROGRAMS / "plugin.c"], [*SHARED, "-DWITH_STUB", stub])
+        plugin = mpi.compile(PROGRAMS / "plugin.c", flags=SHARED)
+        script = "import ctypes, sys; print(*(ctypes.CDLL(p).count_ranks() for p in sys.argv[1:]))"
+        recording = self.record(mpi, [PYTHON, "-c", script, user, plugin, user], 2)
+        self.assertEqual(recording.stdout.split(), ["1", "2", "1"] * 2)
+        self.assertEqual(recording.calls("MPI_Init"), 2)
+
+    def test_a_serial_program_still_finds_no_mpi(self):
+        program = build(["cc"], [PROGRAMS / "plugin.c"], ["-DWITHOUT_MPI"])
+        self.assertEqual(run([program], env=self.recorder_env(), status=None).returncode, 0)
