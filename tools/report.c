@@ -4,48 +4,93 @@
 #include "output/file.h"
 #include "output/json.h"
 #include "output/landing.h"
+#include "output/page.h"
 #include "output/report.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
-/* `landing` is NULL without --plan. */
-static void print_text(FILE *out, const struct rw_analysis *analysis,
-                       const struct rw_landing *landing)
+struct answer {
+    struct rw_analysis analysis;
+    const struct rw_landing *landing; /* NULL without --plan */
+    unsigned sections;
+};
+
+/* NULL without --plan. The caller frees it. */
+static char *landing_text(const struct answer *answer)
 {
-    if (landing)
-        rw_print_landing(out, landing);
-    rw_print_report_text(out, analysis);
+    char *text = NULL;
+    if (answer->landing) {
+        FILE *out = rw_open_text(&text);
+        rw_print_landing(out, answer->landing);
+        rw_close_text(out);
+    }
+    return text;
 }
 
-static void print_json(FILE *out, const struct rw_analysis *analysis,
-                       const struct rw_landing *landing)
+static bool takes_colour(FILE *out)
 {
-    json_t *report = rw_report_json(analysis);
-    if (landing)
-        json_object_set_new(report, "plan", rw_landing_json(landing));
+    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return isatty(fileno(out)) && !(refusal && *refusal) &&
+           !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+static void print_text(FILE *out, const struct answer *answer)
+{
+    char *landing = landing_text(answer);
+    fputs(landing ? landing : "", out);
+    rw_print_report_text(out, &answer->analysis,
+                         &(struct rw_text_options){answer->sections, takes_colour(out),
+                                                   landing ? rw_count_lines(landing) : 0});
+    free(landing);
+}
+
+static void print_json(FILE *out, const struct answer *answer)
+{
+    json_t *report = rw_report_json(&answer->analysis);
+    if (answer->landing)
+        json_object_set_new(report, "plan", rw_landing_json(answer->landing));
     rw_json_print(out, report);
 }
 
-#define FORMATS "text|json"
-static void (*const printers[])(FILE *, const struct rw_analysis *,
-                                const struct rw_landing *) = {print_text, print_json};
+static void print_html(FILE *out, const struct answer *answer)
+{
+    char *landing = landing_text(answer);
+    rw_print_report_html(out, &answer->analysis, landing);
+    free(landing);
+}
+
+#define FORMATS "text|json|html"
+static void (*const printers[])(FILE *, const struct answer *) = {print_text, print_json,
+                                                                  print_html};
 
 static int run(const struct rw_command *command, int argc, char **argv, struct rw_error *error)
 {
     struct rw_machine_options machine_options = {0};
-    const char *format_name = NULL, *path = NULL, *plan_path = NULL;
+    struct rw_selection_options selection = {0};
+    const char *format_name = NULL, *path = NULL, *plan_path = NULL, *section_names = NULL;
     const struct rw_option options[] = {
         {"format", 0, FORMATS, "the default is text", &format_name},
         {"output", 'o', "FILE", "write the report here instead of to standard output", &path},
+        {"sections", 0, "LIST",
+         "of the text, to print in full: all, or some of " RW_SECTION_NAMES
+         " with commas between them",
+         &section_names},
         {"plan", 0, "FILE", "say whether the ranks landed as in this plan, and what that gained",
          &plan_path},
+        RW_SELECTION_OPTIONS(&selection),
         RW_MACHINE_OPTIONS(&machine_options),
         {0},
     };
     int operand = rw_parse_options(command, options, argc, argv, error);
     int format = operand < 0 ? -1 : rw_choose("format", format_name, FORMATS, error);
-    if (format < 0)
+    struct answer answer = {0};
+    if (format < 0 || rw_choose_sections(section_names, &answer.sections, error) ||
+        rw_check_not_source(path, argv[operand], error))
         return -1;
+    if (section_names && printers[format] != print_text)
+        return RW_FAIL(error, "--sections is for text: the other formats have every section");
 
     struct rw_profile profile;
     struct rw_machine machine = {0};
@@ -53,17 +98,17 @@ static int run(const struct rw_command *command, int argc, char **argv, struct r
     struct rw_landing landing = {0};
     struct rw_output output;
     int status = -1;
-    if (!rw_load_source(argv[operand], &profile, error) &&
+    if (!rw_load_selection(argv[operand], &selection, &profile, error) &&
         !(plan_path && (rw_saved_plan_read(&plan, plan_path, error) ||
                         rw_check_landing(&landing, &plan, &profile, error))) &&
         !rw_machine_for_source(&machine, &profile, &machine_options, error) &&
         !rw_output_open(&output, path, error)) {
         char *remap_command = rw_command_for("remap", argv[operand], &profile, machine_options);
-        struct rw_analysis analysis;
-        rw_analyse(&analysis, &profile, &machine, remap_command);
-        printers[format](output.stream, &analysis, plan_path ? &landing : NULL);
+        rw_analyse(&answer.analysis, &profile, &machine, remap_command);
+        answer.landing = plan_path ? &landing : NULL;
+        printers[format](output.stream, &answer);
         status = rw_output_close(&output, error);
-        rw_analysis_free(&analysis);
+        rw_analysis_free(&answer.analysis);
         free(remap_command);
     }
     rw_landing_free(&landing);
@@ -75,8 +120,8 @@ static int run(const struct rw_command *command, int argc, char **argv, struct r
 
 const struct rw_command rw_report_command = {
     .name = "report",
-    .summary = "Say where the ranks ran, what they sent, and what that cost",
-    .operands = "TRACE_DIRECTORY|MATRIX",
+    .summary = "Say where the ranks ran, what that cost, and what to do",
+    .operands = "TRACE_DIRECTORY|MATRIX|MONITORING|LOG",
     .example = "rankwise report trace --bandwidth 25Gbit",
     .least_operands = 1,
     .most_operands = 1,

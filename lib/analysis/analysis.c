@@ -10,6 +10,19 @@ double rw_mpi_share(const struct rw_rank *rank)
     return rank->run_ns ? RW_MIN((double)rank->mpi_ns / (double)rank->run_ns, 1) : 0;
 }
 
+double rw_computing_seconds(const struct rw_rank *rank)
+{
+    return (1 - rw_mpi_share(rank)) * (double)rank->run_ns / 1e9;
+}
+
+bool rw_is_oversubscribed(const struct rw_analysis *analysis)
+{
+    for (int32_t rank = 0; rank < analysis->profile->rank_count; rank++)
+        if (analysis->pinning.ranks[rank].threads_per_cpu > RW_CROWDED)
+            return true;
+    return false;
+}
+
 static void sum_up_time(struct rw_analysis *analysis)
 {
     const struct rw_profile *profile = analysis->profile;
@@ -73,27 +86,14 @@ static void cost_phases(struct rw_analysis *analysis)
     analysis->total.seconds = RW_MAX(seconds, analysis->total.seconds);
 }
 
-static void judge_placement(struct rw_analysis *analysis)
+static void seek_better_placement(struct rw_analysis *analysis)
 {
     const struct rw_machine *machine = analysis->machine;
     if (machine->policy == RW_POLICY_UNKNOWN)
         return;
     analysis->searched = analysis->profile->rank_count <= MOST_SEARCHED_RANKS;
-    struct rw_plan plan = rw_plan_make(&analysis->profile->traffic, machine,
-                                       analysis->searched ? RW_FULL_SEARCH : RW_PLAIN_POLICIES);
-    if (plan.improves) {
-        double bytes = (double)RW_MAX(plan.before.bytes, 1);
-        *RW_PUSH(&analysis->findings) = (struct rw_finding){
-            machine->policy == RW_POLICY_ROUND_ROBIN ? "round-robin-placement" : "costly-placement",
-            rw_format("The %s placement sends %.0f%% of the bytes between nodes. A better one "
-                      "sends %.0f%%, and takes %.0f%% less network time (modelled).",
-                      rw_policy_names[machine->policy],
-                      100 * (double)plan.before.off_node_bytes / bytes,
-                      100 * (double)plan.after.off_node_bytes / bytes,
-                      100 * (1 - plan.after.seconds / plan.before.seconds)),
-            rw_format("%s", analysis->remap_command), plan.before.seconds - plan.after.seconds};
-    }
-    rw_plan_free(&plan);
+    analysis->plan = rw_plan_make(&analysis->profile->traffic, machine,
+                                  analysis->searched ? RW_FULL_SEARCH : RW_PLAIN_POLICIES);
 }
 
 static int sites_by_time(const void *left, const void *right, void *context)
@@ -134,21 +134,25 @@ void rw_analyse(struct rw_analysis *analysis, const struct rw_profile *profile,
                 const struct rw_machine *machine, const char *remap_command)
 {
     *analysis = (struct rw_analysis){profile, machine, .remap_command = remap_command};
+    analysis->has_traffic = !(profile->lacks & RW_LACKS_TRAFFIC);
     sum_up_time(analysis);
     sum_up_traffic(analysis);
     cost_phases(analysis);
     analysis->collectives = rw_cost_collectives(profile, machine);
-    judge_placement(analysis);
+    seek_better_placement(analysis);
     rank_by_time(analysis);
+    analysis->pinning = rw_study_pinning(profile, machine->node_topology);
+    rw_measure_waiting(&analysis->waiting, profile);
+    rw_diagnose(analysis);
 }
 
 void rw_analysis_free(struct rw_analysis *analysis)
 {
-    RW_EACH (finding, &analysis->findings) {
-        free(finding->summary);
-        free(finding->fix);
-    }
-    free(analysis->findings.items);
+    rw_findings_free(&analysis->findings);
+    rw_findings_free(&analysis->minor_findings);
+    rw_waiting_free(&analysis->waiting);
+    rw_plan_free(&analysis->plan);
+    rw_pinning_free(&analysis->pinning);
     rw_patterns_free(&analysis->patterns);
     free(analysis->collectives.items);
     free(analysis->sites_by_time);

@@ -3,19 +3,16 @@
 #define RW_ANALYSIS_ANALYSIS_H
 
 #include "analysis/collectives.h"
+#include "analysis/findings.h"
 #include "analysis/patterns.h"
+#include "analysis/pinning.h"
+#include "analysis/waiting.h"
 #include "mapping/mapper.h"
-
-struct rw_finding {
-    const char *id;
-    char *summary;
-    char *fix;           /* a command to run */
-    double gain_seconds; /* modelled */
-};
 
 struct rw_analysis {
     const struct rw_profile *profile;
     const struct rw_machine *machine;
+    bool has_traffic;     /* false for a source that only says where the ranks ran */
     double run_seconds;   /* of the longest rank; measured */
     double mpi_share;     /* of all ranks' time; measured */
     int32_t busiest_rank; /* the one with the largest share, or -1 if there is none */
@@ -28,7 +25,10 @@ struct rw_analysis {
     struct rw_patterns patterns;
     rw_collective_use_list collectives;
     bool searched; /* the whole mapper ran, and not only a comparison with the plain policies */
-    RW_ARRAY(struct rw_finding) findings;
+    struct rw_plan plan; /* zeroed if some rank has no node */
+    struct rw_pinning pinning;
+    struct rw_waiting waiting;
+    rw_finding_list findings, minor_findings; /* a healthy run has none of the first */
     uint32_t *sites_by_time;
     uint16_t functions_by_time[RW_FUNCTION_COUNT];
     size_t function_count; /* of those that were called */
@@ -42,5 +42,9 @@ void rw_analysis_free(struct rw_analysis *analysis);
 
 /* A rank's time in MPI over its time in all, at most 1 also when threads wait side by side. */
 double rw_mpi_share(const struct rw_rank *rank);
+/* Its time outside MPI; measured. */
+double rw_computing_seconds(const struct rw_rank *rank);
+/* Whether some ranks had to take turns on a CPU. */
+bool rw_is_oversubscribed(const struct rw_analysis *analysis);
 
 #endif

@@ -7,3 +7,7 @@
 
 EMBED(rw_asset_page, FILE_BYTES("page.html"));
 EMBED(rw_asset_style, FILE_BYTES("style.css"));
+EMBED(rw_asset_report_sections, FILE_BYTES("report.html"));
+EMBED(rw_asset_report_script,
+      FILE_BYTES("common.js") FILE_BYTES("charts.js") FILE_BYTES("heat_map.js")
+          FILE_BYTES("nodes.js") FILE_BYTES("main.js"));

@@ -3,5 +3,7 @@
 #define RW_OUTPUT_ASSETS_H
 
 extern const char rw_asset_page[], rw_asset_style[];
+/* The report's empty sections, and all the scripts that fill them. */
+extern const char rw_asset_report_sections[], rw_asset_report_script[];
 
 #endif

@@ -5,10 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHOWN_LINES = 12 };
-
 static void print_state(FILE *out, const struct rw_profile *profile, enum rw_rank_state state,
-                        const char *what)
+                        const char *what, size_t most_rows)
 {
     RW_ARRAY(int32_t) ranks = {0};
     for (int32_t rank = 0; rank < profile->rank_count; rank++)
@@ -17,7 +15,7 @@ static void print_state(FILE *out, const struct rw_profile *profile, enum rw_ran
     if (ranks.count)
         fprintf(out, "  %s: %s %s\n", what, ranks.count == 1 ? "rank" : "ranks",
                 rw_ranks_text(ranks.items, ranks.count, 32).text);
-    for (size_t i = 0; state == RW_RANK_DAMAGED && i < RW_MIN(ranks.count, SHOWN_LINES / 2); i++)
+    for (size_t i = 0; state == RW_RANK_DAMAGED && i < RW_MIN(ranks.count, most_rows / 2); i++)
         rw_print_wrapped(
             out, rw_text("    rank %d: ", ranks.items[i]).text,
             rw_name_text(profile->ranks[ranks.items[i]].damage, 3 * RW_TEXT_COLUMNS).text);
@@ -54,7 +52,7 @@ static int rarest_first(const void *left, const void *right)
 }
 
 /* In a hang the ranks outside MPI, or alone in their call, are the likely cause. */
-static void print_last_calls(FILE *out, const struct rw_profile *profile)
+static void print_last_calls(FILE *out, const struct rw_profile *profile, size_t most_rows)
 {
     struct rw_intern kinds = {0};
     RW_ARRAY(struct group) groups = {0};
@@ -71,7 +69,7 @@ static void print_last_calls(FILE *out, const struct rw_profile *profile)
     RW_SORT(&groups, rarest_first);
     RW_EACH (group, &groups) {
         const struct rw_call_site *site = &profile->sites.items[group->call->site];
-        if (group - groups.items < SHOWN_LINES)
+        if ((size_t)(group - groups.items) < most_rows)
             rw_print_wrapped(
                 out,
                 rw_text("    %s %s: ", group->ranks.count == 1 ? "rank" : "ranks",
@@ -84,21 +82,22 @@ static void print_last_calls(FILE *out, const struct rw_profile *profile)
                     .text);
         free(group->ranks.items);
     }
-    if (groups.count > SHOWN_LINES)
-        fprintf(out, "    and %zu more, which --format json lists\n", groups.count - SHOWN_LINES);
+    if (groups.count > most_rows)
+        fprintf(out, "    and %zu more, which --format json lists\n", groups.count - most_rows);
     free(groups.items);
     rw_intern_free(&kinds);
 }
 
-void rw_print_incomplete(FILE *out, const struct rw_profile *profile)
+void rw_print_incomplete(FILE *out, const struct rw_profile *profile, size_t most_rows)
 {
     if (profile->complete)
         return;
     fputs("\nThis run is incomplete, and the figures cover only what was recorded.\n", out);
-    print_state(out, profile, RW_RANK_MISSING, "Missing, with no trace");
+    print_state(out, profile, RW_RANK_MISSING, "Missing, with no trace", most_rows);
     print_state(out, profile, RW_RANK_STOPPED,
-                "Recording stopped early (see the job's error output)");
-    print_state(out, profile, RW_RANK_DAMAGED, "Damaged");
-    print_state(out, profile, RW_RANK_UNFINISHED, "Still running, or ended before MPI_Finalize");
-    print_last_calls(out, profile);
+                "Recording stopped early (see the job's error output)", most_rows);
+    print_state(out, profile, RW_RANK_DAMAGED, "Damaged", most_rows);
+    print_state(out, profile, RW_RANK_UNFINISHED, "Still running, or ended before MPI_Finalize",
+                most_rows);
+    print_last_calls(out, profile, most_rows);
 }

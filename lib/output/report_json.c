@@ -1,5 +1,7 @@
+#include "output/finding_text.h"
 #include "output/network_json.h"
 #include "output/report.h"
+#include "output/waiting_json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,6 +49,7 @@ static json_t *rank_json(const struct rw_analysis *analysis, int32_t number)
         "in_calls", "last_calls");
     const struct rw_variable texts[] = {
         {"cpus", rank->cpus},
+        {"cores", rank->cores},
         {"cpus_at_end", rank->cpus_at_end},
         {"cpus_seen", rank->cpus_seen},
         {"thread_cpus", rank->thread_cpus},
@@ -60,6 +63,12 @@ static json_t *rank_json(const struct rw_analysis *analysis, int32_t number)
         {"switch_path", rank->switch_path},
         {"damage", rank->damage},
     };
+    const struct rw_waiting *waiting = &analysis->waiting;
+    if (number < waiting->ranks_read)
+        rw_json_join(object, json_pack("{so so}", "waited_seconds",
+                                       rw_json_seconds(rw_waited_ns(&waiting->ranks[number].times)),
+                                       "caused_waiting_seconds",
+                                       rw_json_seconds(waiting->ranks[number].caused_ns)));
     for (size_t i = 0; i < RW_LENGTH(texts); i++)
         json_object_set_new(object, texts[i].name, rw_json_name(texts[i].value));
     return rw_need(object);
@@ -139,7 +148,13 @@ static json_t *sites_json(const struct rw_analysis *analysis)
                 callers, rw_json_frame(profile, &profile->frames.items[site->first_frame + depth]));
         json_t *object = rw_json_join(rw_json_site(profile, analysis->sites_by_time[i]),
                                       totals_json(&site->totals));
-        json_array_append_new(sites, rw_json_join(object, json_pack("{so}", "callers", callers)));
+        const struct rw_waiting *waiting = &analysis->waiting;
+        json_t *waited =
+            waiting->measured
+                ? rw_json_seconds(rw_waited_ns(&waiting->sites[analysis->sites_by_time[i]]))
+                : json_null();
+        json_array_append_new(sites, rw_json_join(object, json_pack("{so so}", "waited_seconds",
+                                                                    waited, "callers", callers)));
     }
     return sites;
 }
@@ -184,15 +199,14 @@ static json_t *communicators_json(const struct rw_profile *profile)
     return list;
 }
 
-static json_t *findings_json(const struct rw_analysis *analysis)
+static json_t *source_json(const struct rw_profile *profile)
 {
-    json_t *list = json_array();
-    RW_EACH (finding, &analysis->findings)
-        json_array_append_new(list, json_pack("{ss so so sf}", "id", finding->id, "summary",
-                                              rw_json_name(finding->summary), "fix",
-                                              rw_json_name(finding->fix), "gain_seconds",
-                                              finding->gain_seconds));
-    return list;
+    return json_pack("{ss sb sb sb sb so}", "kind", profile->kind, "has_traffic",
+                     !(profile->lacks & RW_LACKS_TRAFFIC), "has_times",
+                     !(profile->lacks & RW_LACKS_TIMES), "has_hosts",
+                     !(profile->lacks & RW_LACKS_HOSTS), "has_message_counts",
+                     !(profile->lacks & (RW_LACKS_MESSAGE_COUNTS | RW_LACKS_TRAFFIC)), "selection",
+                     rw_json_name(profile->selection.description));
 }
 
 json_t *rw_report_json(const struct rw_analysis *analysis)
@@ -204,18 +218,21 @@ json_t *rw_report_json(const struct rw_analysis *analysis)
     json_t *traffic = json_pack("{so so so}", "p2p", class_json(analysis, RW_P2P), "one_sided",
                                 class_json(analysis, RW_ONE_SIDED), "collective",
                                 class_json(analysis, RW_COLLECTIVE));
-    json_t *times = json_pack("{s[ssss] s[sssssss]}", "measured", "job", "ranks", "functions",
-                              "sites", "modelled", "cost", "traffic", "patterns", "findings",
-                              "phases", "collectives", "inside");
+    json_t *times = json_pack("{s[sssss] s[sssssss]}", "measured", "job", "ranks", "functions",
+                              "sites", "waiting", "modelled", "cost", "traffic", "patterns",
+                              "findings", "phases", "collectives", "inside");
     json_t *cost = rw_json_join(rw_json_cost(&analysis->total),
                                 rw_json_against_bound(machine, &analysis->total, &analysis->bound));
     json_object_set_new(cost, "simultaneous_seconds", json_real(analysis->simultaneous_seconds));
     return json_pack(
-        "{sb so so so so so so so so so so so so so so so so so}", "complete", profile->complete,
-        "missing_ranks", missing_ranks_json(profile), "events_until_seconds",
+        "{sb so so so so so so so so so so so so so so so so so so so so}", "complete",
+        profile->complete, "source", source_json(profile), "missing_ranks",
+        missing_ranks_json(profile), "events_until_seconds",
         profile->events_until_ns ? rw_json_seconds(profile->events_until_ns) : json_null(), "times",
         times, "job", job_json(analysis), "machine", rw_json_machine(machine), "placement",
-        placement, "findings", findings_json(analysis), "cost", cost, "traffic", traffic, "inside",
+        placement, "findings", rw_findings_json(analysis, &analysis->findings), "minor_findings",
+        rw_findings_json(analysis, &analysis->minor_findings), "waiting",
+        rw_waiting_json(&analysis->waiting), "cost", cost, "traffic", traffic, "inside",
         rw_json_inside(machine, &analysis->inside), "patterns", rw_patterns_json(analysis),
         "phases", rw_phases_json(analysis), "collectives", rw_collectives_json(analysis),
         "functions", functions_json(analysis), "sites", sites_json(analysis), "communicators",

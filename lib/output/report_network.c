@@ -1,10 +1,11 @@
 /* The text report's tables of patterns and of collectives. */
 #include "output/network_text.h"
-#include "output/report.h"
+#include "output/page.h"
 
 #include <string.h>
 
-enum { SHOWN_PATTERNS = 6, SHOWN_COLLECTIVES = 3 };
+/* Patterns come before the findings, which must stay on the first screen. */
+enum { DIGEST_PATTERNS = 3 };
 
 /* There is room for a file and line, or for a symbol, but not for both. */
 static struct rw_text site_text(const struct rw_profile *profile, uint32_t site)
@@ -16,20 +17,26 @@ static struct rw_text site_text(const struct rw_profile *profile, uint32_t site)
     return rw_frame_text(profile, &frame, 18);
 }
 
-void rw_print_patterns(FILE *out, const struct rw_analysis *analysis)
+void rw_print_patterns(const struct rw_page *page)
 {
     static const char row[] = "%-24s %7s %4s %8s %6s %8s %8s %8s  %s\n";
+    const struct rw_analysis *analysis = page->analysis;
     const struct rw_profile *profile = analysis->profile;
     size_t count = analysis->patterns.list.count;
+    struct rw_page part = *page;
     if (!count)
         return;
-    fprintf(out, "\n%37s %8s %6s\n", "Off", "Busiest", "Over");
-    fprintf(out, row, "Pattern", "Bytes", "node", "link", "bound", "Bound", "Modelled", "Measured",
-            "Mostly from");
-    for (size_t i = 0; i < RW_MIN(count, SHOWN_PATTERNS); i++) {
+    if (page->rows != RW_ALL_ROWS)
+        part.rows = RW_MIN(page->rows, DIGEST_PATTERNS);
+    rw_print_heading(page, "%37s %8s %6s\n", "Off", "Busiest", "Over");
+    rw_set_style(page, "1");
+    fprintf(page->out, row, rw_table_title(&part, "Pattern", count).text, "Bytes", "node", "link",
+            "bound", "Bound", "Modelled", "Measured", "Mostly from");
+    rw_set_style(page, "");
+    for (size_t i = 0; i < RW_MIN(count, part.rows); i++) {
         const struct rw_pattern *pattern = &analysis->patterns.list.items[i];
         const struct rw_cost *cost = &pattern->cost;
-        fprintf(out, row, rw_name_text(rw_pattern_text(pattern).text, 24).text,
+        fprintf(page->out, row, rw_name_text(rw_pattern_text(pattern).text, 24).text,
                 rw_bytes_text(cost->bytes).text,
                 rw_share_text((double)cost->off_node_bytes, (double)cost->bytes).text,
                 rw_bytes_text(cost->max_link_bytes).text,
@@ -39,8 +46,6 @@ void rw_print_patterns(FILE *out, const struct rw_analysis *analysis)
                                               : rw_seconds_text(pattern->measured_seconds).text,
                 site_text(profile, pattern->site).text);
     }
-    if (count > SHOWN_PATTERNS)
-        fprintf(out, "and %zu smaller\n", count - SHOWN_PATTERNS);
 }
 
 static double gain_of(const struct rw_collective_use *use)
@@ -67,18 +72,19 @@ static void print_optical(FILE *out, const struct rw_collective_use *use)
                     choice_text(use, choice).text);
 }
 
-void rw_print_collectives(FILE *out, const struct rw_analysis *analysis)
+void rw_print_collectives(const struct rw_page *page)
 {
+    const struct rw_analysis *analysis = page->analysis;
+    FILE *out = page->out;
     static const char row[] = "%-14s %7s %6s %7s %8s  %-26s %s\n";
     if (!analysis->collectives.count || analysis->machine->nodes < 2)
         return;
-    fputc('\n', out);
-    fprintf(out, row, "Collective", "Size", "Ranks", "Calls", "Measured", "Assumed (modelled)",
-            "Cheapest (modelled)");
+    rw_print_heading(page, row, "Collective", "Size", "Ranks", "Calls", "Measured",
+                     "Assumed (modelled)", "Cheapest (modelled)");
     const struct rw_collective_use *best = NULL;
-    int shown[2] = {0}; /* without and with an optical schedule */
+    size_t shown[2] = {0}; /* without and with an optical schedule */
     RW_EACH (use, &analysis->collectives) {
-        if (shown[!use->choices.list[use->choices.count - 1].algorithm]++ >= SHOWN_COLLECTIVES)
+        if (shown[!use->choices.list[use->choices.count - 1].algorithm]++ >= page->rows)
             continue;
         const struct rw_choice *cheapest = &use->choices.list[use->choices.cheapest];
         fprintf(out, row, rw_name_text(rw_functions[use->function].name + strlen("MPI_"), 14).text,

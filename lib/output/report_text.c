@@ -1,130 +1,142 @@
-/* The first screen of the text report: what happened, what it costs, and what to do. */
-#include "output/network_text.h"
+/* The text report: chosen sections in full, or a digest of them that fits two screens. */
+#include "output/overview.h"
+#include "output/page.h"
 #include "output/report.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
-static void print_heading(FILE *out, const struct rw_profile *profile)
+enum { TWO_SCREENS = 58, MATRIX_COLUMN = 66, LABEL_COLUMNS = 14, LEAST_INCOMPLETE_ROWS = 4 };
+
+static void print_summary(const struct rw_page *page)
 {
-    const char *program = profile->ranks[0].command.bytes;
-    fprintf(out, "%s: %s on %s, %s %s\n",
-            rw_name_text(program ? basename(program) : "MPI job", 32).text,
-            rw_plural_text((uint64_t)profile->rank_count, "rank").text,
-            rw_plural_text(profile->nodes.count, "node").text,
-            rw_name_text(profile->mpi_name, 16).text, rw_name_text(profile->mpi_version, 16).text);
-    rw_print_incomplete(out, profile);
-    fputc('\n', out);
+    const struct rw_profile *profile = page->analysis->profile;
+    struct rw_overview overview = rw_overview_of(page->analysis);
+    rw_print_heading(page, "%s\n", overview.heading.text);
+    rw_print_incomplete(page->out, profile,
+                        page->rows == RW_ALL_ROWS ? page->rows
+                                                  : LEAST_INCOMPLETE_ROWS + page->rows);
+    fputc('\n', page->out);
+    RW_EACH (row, &overview.rows)
+        rw_print_wrapped(page->out, rw_text("%-*s", LABEL_COLUMNS, row->label).text,
+                         row->text.text);
+    free(overview.rows.items);
 }
 
-static void print_time(FILE *out, const struct rw_analysis *analysis)
-{
-    struct rw_text line =
-        rw_text("%s of a %s run (measured)", rw_share_text(analysis->mpi_share, 1).text,
-                rw_seconds_text(analysis->run_seconds).text);
-    if (analysis->profile->rank_count > 1 && analysis->busiest_rank >= 0)
-        line = rw_text(
-            "%s; most on rank %d, at %s", line.text, analysis->busiest_rank,
-            rw_share_text(rw_mpi_share(&analysis->profile->ranks[analysis->busiest_rank]), 1).text);
-    rw_print_wrapped(out, "Time in MPI   ", line.text);
-    if (analysis->profile->events_until_ns)
-        rw_print_wrapped(
-            out, "Size budget   ",
-            rw_text("single events stop at %s into the run; totals are exact for all of it",
-                    rw_seconds_text((double)analysis->profile->events_until_ns / 1e9).text)
-                .text);
-}
+static const struct {
+    const char *name;
+    rw_section *print;
+} sections[] = {{"summary", print_summary},      {"patterns", rw_print_patterns},
+                {"findings", rw_print_findings}, {"nodes", rw_print_nodes},
+                {"cores", rw_print_cores},       {"sizes", rw_print_sizes},
+                {"matrix", rw_print_matrix},     {"functions", rw_print_functions},
+                {"sites", rw_print_sites},       {"collectives", rw_print_collectives},
+                {"waiting", rw_print_waiting}};
 
-static void print_placement(FILE *out, const struct rw_analysis *analysis)
+int rw_choose_sections(const char *names, unsigned *chosen, struct rw_error *error)
 {
-    const struct rw_machine *machine = analysis->machine;
-    int32_t *loads = rw_node_loads(machine->node_of, analysis->profile->rank_count, machine->nodes);
-    int32_t least = loads[0], most = loads[0];
-    for (int32_t node = 1; node < machine->nodes; node++) {
-        least = RW_MIN(least, loads[node]);
-        most = RW_MAX(most, loads[node]);
+    *chosen = 0;
+    for (const char *name = names; name; name = strchr(name, ',') ? strchr(name, ',') + 1 : NULL) {
+        struct rw_text word = rw_text("%.*s", (int)strcspn(name, ","), name);
+        unsigned named = 0;
+        for (unsigned i = 0; i < RW_LENGTH(sections); i++)
+            if (!strcasecmp(word.text, sections[i].name) || !strcasecmp(word.text, "all"))
+                named |= 1U << i;
+        if (!named)
+            return RW_FAIL(error, "--sections takes all or some of %s, not '%s'", RW_SECTION_NAMES,
+                           word.text);
+        *chosen |= named;
     }
-    free(loads);
-    struct rw_text load = rw_text("%s%s", least < most ? rw_text("%d to ", least).text : "",
-                                  rw_plural_text((uint64_t)most, "rank").text);
-    struct rw_text where =
-        machine->nodes == 1
-            ? rw_text("on one node")
-            : rw_text("on each of %s nodes", rw_count_text((uint64_t)machine->nodes).text);
-    rw_print_wrapped(
-        out, "Placement     ",
-        machine->policy == RW_POLICY_UNKNOWN
-            ? "unknown, because some ranks left no trace"
-            : rw_text("%s, %s %s%s", rw_policy_names[machine->policy], load.text, where.text,
-                      machine->recorded_placement ? "" : " (modelled, not as recorded)")
-                  .text);
+    return 0;
 }
 
-static void print_traffic(FILE *out, const struct rw_analysis *analysis)
+static void print_chosen(const struct rw_page *page, unsigned chosen)
 {
-    const struct rw_cost *total = &analysis->total;
-    struct rw_text line =
-        rw_text("%s of %s leaves its node",
-                rw_share_text((double)total->off_node_bytes, (double)total->bytes).text,
-                rw_bytes_text(total->bytes).text);
-    if (analysis->modelled_bytes)
-        line = rw_text("%s (%s of the total is modelled, for collectives)", line.text,
-                       rw_bytes_text(analysis->modelled_bytes).text);
-    rw_print_wrapped(out, "Traffic       ", line.text);
-    line = rw_inside_text(analysis->machine, &analysis->inside);
-    if (*line.text)
-        rw_print_wrapped(out, "Inside nodes  ", line.text);
+    for (unsigned i = 0; i < RW_LENGTH(sections); i++)
+        if (chosen >> i & 1)
+            sections[i].print(page);
 }
 
-static void print_network_time(FILE *out, const struct rw_analysis *analysis)
+/* Copies a line without its end, and returns the columns that it takes. */
+static int copy_line(FILE *out, const char **text)
 {
-    const struct rw_cost *total = &analysis->total;
-    size_t phases = analysis->patterns.phases.count;
-    struct rw_text line = rw_seconds_text(total->seconds);
-    if (analysis->bound.seconds > 0)
-        line = rw_text("%s the bound for any placement: %s",
-                       rw_ratio_text(total->seconds, analysis->bound.seconds).text, line.text);
-    if (phases > 1)
-        line = rw_text("%s in %zu phases", line.text, phases);
-    if (analysis->machine->nodes > 1)
-        rw_print_wrapped(
-            out, "Network time  ",
-            rw_text("%s, modelled on %s", line.text, rw_machine_text(analysis->machine).text).text);
-}
-
-static void print_advice(FILE *out, const struct rw_analysis *analysis)
-{
-    const struct rw_machine *machine = analysis->machine;
-    fputs("\nWhat to do\n", out);
-    RW_EACH (finding, &analysis->findings) {
-        rw_print_wrapped(out, "  ", finding->summary);
-        fprintf(out, "      %s\n", finding->fix);
+    int columns = 0;
+    for (bool escaped = false; **text && **text != '\n'; ++*text) {
+        fputc(**text, out);
+        escaped |= **text == '\033';
+        columns += !escaped;
+        escaped &= **text != 'm';
     }
-    if (analysis->findings.count)
-        return;
-    if (machine->policy == RW_POLICY_UNKNOWN)
-        fputs("  Record again with every rank, so that the placement can be judged.\n", out);
-    else if (machine->nodes == 1)
-        rw_print_wrapped(out, "  ",
-                         "Nothing on one node. To see what the job would cost on several, add "
-                         "--ranks-per-node N.");
-    else if (analysis->searched)
-        fputs("  Nothing: no placement was found that would cost less on this network.\n", out);
-    else
-        fprintf(out,
-                "  Neither block nor round-robin would cost less. To search further:\n      %s\n",
-                analysis->remap_command);
+    *text += **text == '\n';
+    return columns;
 }
 
-void rw_print_report_text(FILE *out, const struct rw_analysis *analysis)
+static void print_sizes_and_matrix(const struct rw_page *page)
 {
-    print_heading(out, analysis->profile);
-    print_time(out, analysis);
-    print_placement(out, analysis);
-    print_traffic(out, analysis);
-    print_network_time(out, analysis);
-    rw_print_patterns(out, analysis);
-    print_advice(out, analysis);
-    rw_print_collectives(out, analysis);
-    rw_print_tables(out, analysis);
+    char *sizes = rw_section_text(*page, rw_print_sizes),
+         *matrix = rw_section_text(*page, rw_print_matrix);
+    for (const char *left = sizes, *right = matrix; strchr(left, '\n') || strchr(right, '\n');) {
+        int columns = copy_line(page->out, &left);
+        if (*sizes && *right && *right != '\n')
+            fprintf(page->out, "%*s", RW_MAX(MATRIX_COLUMN - columns, 1), "");
+        copy_line(page->out, &right);
+        fputc('\n', page->out);
+    }
+    rw_set_style(page, "");
+    free(sizes);
+    free(matrix);
+}
+
+/* With no rows, it is the first screen alone. */
+static void print_digest(const struct rw_page *page)
+{
+    const struct rw_analysis *analysis = page->analysis;
+    print_summary(page);
+    if (page->rows)
+        rw_print_patterns(page);
+    rw_print_findings(page);
+    if (page->rows) {
+        (analysis->has_traffic ? rw_print_nodes : rw_print_cores)(page);
+        print_sizes_and_matrix(page);
+        rw_print_functions(page);
+        rw_print_sites(page);
+    }
+    /* Costing collectives is what such a network is chosen for. */
+    if (page->rows && analysis->machine->network.kind == RW_OPTICAL_MESH)
+        rw_print_collectives(page);
+    fputs("\nFor more, add --sections all, or --format html -o report.html\n", page->out);
+}
+
+/* Tables shrink first, then later findings give only their headlines. */
+static char *digest_text(struct rw_page page, size_t lines_used)
+{
+    static const size_t limits[][2] = {{16, 4}, {12, 4}, {8, 4}, {6, 4}, {5, 4}, {4, 4}, {3, 4},
+                                       {2, 4},  {2, 3},  {2, 2}, {1, 2}, {1, 1}, {0, 1}};
+    char *text = NULL;
+    for (size_t i = 0; i < RW_LENGTH(limits); i++) {
+        free(text);
+        page.rows = limits[i][0];
+        page.findings = limits[i][1];
+        text = rw_section_text(page, print_digest);
+        if (lines_used + rw_count_lines(text) <= TWO_SCREENS)
+            break;
+    }
+    return text;
+}
+
+void rw_print_report_text(FILE *out, const struct rw_analysis *analysis,
+                          const struct rw_text_options *options)
+{
+    struct rw_page page = {NULL, analysis, RW_ALL_ROWS, RW_ALL_ROWS, options->colour};
+    char *text;
+    if (options->sections) {
+        page.out = rw_open_text(&text);
+        print_chosen(&page, options->sections);
+        rw_close_text(page.out);
+    } else {
+        text = digest_text(page, options->lines_used);
+    }
+    fputs(*text ? text + 1 : "This source has nothing for those sections.\n", out);
+    free(text);
 }

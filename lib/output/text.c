@@ -18,6 +18,11 @@ struct rw_text rw_text(const char *format, ...)
     return result;
 }
 
+uint64_t rw_whole_number(double value)
+{
+    return value < 0x1p64 ? (uint64_t)(value + 0.5) : UINT64_MAX;
+}
+
 struct rw_text rw_count_text(uint64_t count)
 {
     struct rw_text result = {""};

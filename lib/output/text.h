@@ -14,6 +14,8 @@ struct rw_text {
 };
 
 struct rw_text rw_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* The nearest count to a number that is not negative. */
+uint64_t rw_whole_number(double value);
 struct rw_text rw_count_text(uint64_t count);
 struct rw_text rw_bytes_text(uint64_t bytes); /* in powers of 1000 */
 struct rw_text rw_seconds_text(double seconds);
