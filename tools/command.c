@@ -33,6 +33,17 @@ static int refuse(const struct rw_command *command, const char *problem, struct 
     return RW_FAIL(error, "%s; see 'rankwise %s --help'", problem, command->name);
 }
 
+static void set_value(const struct rw_option *option, const char *value)
+{
+    static struct rw_intern joined_values; /* as lasting as argv */
+    if (option->argument && *option->value && strstr(option->argument, ",...")) {
+        char *joined = rw_format("%s,%s", *option->value, value);
+        value = rw_intern_text(&joined_values, joined);
+        free(joined);
+    }
+    *option->value = option->argument ? value : option->name;
+}
+
 int rw_parse_options(const struct rw_command *command, const struct rw_option *options, int argc,
                      char **argv, struct rw_error *error)
 {
@@ -64,7 +75,7 @@ int rw_parse_options(const struct rw_command *command, const struct rw_option *o
                 continue;
             if (options[i].argument && !*optarg)
                 return refuse(command, rw_text("--%s needs a value", options[i].name).text, error);
-            *options[i].value = options[i].argument ? optarg : options[i].name;
+            set_value(&options[i], optarg);
         }
     }
     if (argc - optind < command->least_operands)

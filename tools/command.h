@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { RW_EXIT_BAD_INPUT = 2 };
+enum { RW_EXIT_REGRESSION = 1, RW_EXIT_BAD_INPUT = 2 };
 
 struct rw_option {
     const char *name;
@@ -26,10 +26,12 @@ struct rw_command {
 };
 
 extern const struct rw_command rw_run_command, rw_report_command, rw_remap_command,
-    rw_model_command, rw_calibrate_command, rw_export_command;
+    rw_model_command, rw_calibrate_command, rw_export_command, rw_baseline_command,
+    rw_check_command, rw_diff_command;
 
 /* Returns the index of the first operand, or -1. After --help it prints the help and exits.
- * The options end with one that has no name. */
+ * The options end with one that has no name. One whose argument ends in ",..." may be given several
+ * times, and its values are joined with commas. */
 int rw_parse_options(const struct rw_command *command, const struct rw_option *options, int argc,
                      char **argv, struct rw_error *error);
 /* The position of a value among choices written as "text|json", the first if it is NULL, or -1. */

@@ -1,0 +1,91 @@
+#include "analysis/gated_findings.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Sending less can leave a placement that another would now beat. That is no regression. */
+static enum rw_reason unless_costlier(const struct rw_verdict *verdict)
+{
+    const struct rw_check *cost = &verdict->checks.items[RW_METRIC_MODELLED_SECONDS];
+    bool moved = verdict->before->policy != verdict->after->policy;
+    return cost->outcome == RW_REGRESSED || (moved && cost->after > cost->before)
+               ? RW_REASON_NONE
+               : RW_REASON_SAME_COST;
+}
+
+static enum rw_reason machine_differs_if(bool differs)
+{
+    return differs ? RW_REASON_OTHER_MACHINE : RW_REASON_NONE;
+}
+
+static enum rw_reason on_other_nodes(const struct rw_verdict *verdict)
+{
+    return machine_differs_if(verdict->before->nodes != verdict->after->nodes);
+}
+
+/* Launchers stop binding when ranks outnumber cores, and binding to the only socket is none. */
+static enum rw_reason where_binding_is_moot(const struct rw_verdict *verdict)
+{
+    const struct rw_summary_pinning *before = &verdict->before->pinning,
+                                    *after = &verdict->after->pinning;
+    return machine_differs_if(before->binding == RW_BINDING_UNKNOWN ||
+                              (after->oversubscribed && !before->oversubscribed) ||
+                              (before->binding == RW_BINDING_DOMAINS && !after->numa));
+}
+
+static enum rw_reason with_more_cores(const struct rw_verdict *verdict)
+{
+    const struct rw_summary_pinning *before = &verdict->before->pinning;
+    return machine_differs_if(before->binding == RW_BINDING_UNKNOWN ||
+                              (before->oversubscribed && !verdict->after->pinning.oversubscribed));
+}
+
+static enum rw_reason first_seen_on_numa(const struct rw_verdict *verdict)
+{
+    const struct rw_summary_pinning *before = &verdict->before->pinning;
+    return machine_differs_if(!before->numa || before->oversubscribed);
+}
+
+const struct rw_gated_finding rw_gated_findings[] = {
+    {"round-robin-placement", unless_costlier},
+    {"costly-placement", unless_costlier},
+    {"uneven-nodes", on_other_nodes},
+    {RW_UNBOUND_FINDING, where_binding_is_moot},
+    {"shared-cores", with_more_cores},
+    {"rank-across-numa", first_seen_on_numa},
+    {0},
+};
+
+static bool is_listed(const char *list, const char *id)
+{
+    for (const char *at = list; at && *(at += strspn(at, ", ")); at += strcspn(at, ", "))
+        if (strcspn(at, ", ") == strlen(id) && !strncmp(at, id, strlen(id)))
+            return true;
+    return false;
+}
+
+static void add(struct rw_verdict *verdict, const struct rw_summary_finding *finding,
+                enum rw_outcome outcome, enum rw_reason reason)
+{
+    *RW_PUSH(&verdict->checks) = (struct rw_check){
+        RW_CHECK_FINDING, outcome, reason, finding, .before = NAN, .after = NAN, .chance = NAN};
+}
+
+void rw_judge_findings(struct rw_verdict *verdict, const char *allowed)
+{
+    size_t earlier_checks = verdict->checks.count;
+    for (const struct rw_gated_finding *kind = rw_gated_findings; kind->id; kind++) {
+        const struct rw_summary_finding *was = rw_summary_finding(verdict->before, kind->id),
+                                        *is = rw_summary_finding(verdict->after, kind->id);
+        if (was && !is)
+            add(verdict, was, RW_IMPROVED, RW_REASON_NONE);
+        if (was || !is)
+            continue;
+        enum rw_reason reason = is_listed(allowed, kind->id)            ? RW_REASON_ALLOWED
+                                : is->runs < verdict->after->runs.count ? RW_REASON_SOME_RUNS
+                                                                        : kind->excuse(verdict);
+        add(verdict, is, reason == RW_REASON_NONE ? RW_REGRESSED : RW_UNGATED, reason);
+    }
+    if (verdict->checks.count == earlier_checks)
+        add(verdict, NULL, RW_PASSED, RW_REASON_NONE);
+}

@@ -1,0 +1,21 @@
+/* The findings that fail a check when they are new, and when the change is not to blame. */
+#ifndef RW_ANALYSIS_GATED_FINDINGS_H
+#define RW_ANALYSIS_GATED_FINDINGS_H
+
+#include "analysis/verdict.h"
+
+#define RW_UNBOUND_FINDING "unbound-ranks"
+
+struct rw_gated_finding {
+    const char *id;
+    /* RW_REASON_NONE if there is none. The verdict's metrics have been judged. */
+    enum rw_reason (*excuse)(const struct rw_verdict *verdict);
+};
+
+/* It ends with a row that has no id. */
+extern const struct rw_gated_finding rw_gated_findings[];
+
+/* Adds a check for each finding that came or went, or else one that passes. */
+void rw_judge_findings(struct rw_verdict *verdict, const char *allowed);
+
+#endif

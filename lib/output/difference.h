@@ -1,0 +1,25 @@
+/* Two runs side by side, in each format, and the tables that text and HTML share. */
+#ifndef RW_OUTPUT_DIFFERENCE_H
+#define RW_OUTPUT_DIFFERENCE_H
+
+#include "analysis/difference.h"
+#include "output/figures.h"
+
+typedef void rw_difference_printer(FILE *out, const struct rw_difference *difference);
+rw_difference_printer rw_print_difference_text, rw_print_difference_json, rw_print_difference_html;
+
+struct rw_difference_row {
+    enum { RW_ROW_HEADING, RW_ROW_SITE, RW_ROW_WORDS, RW_ROW_FIGURES, RW_ROW_NOTE } kind;
+    /* Printable, though not escaped. Only words and figures have cells. */
+    struct rw_text label, cells[RW_SIDES], change;
+    double values[RW_SIDES]; /* of figures; may be NAN */
+};
+
+typedef RW_ARRAY(struct rw_difference_row) rw_difference_rows;
+
+/* With at most so many patterns, and as many sites. The caller frees the items. */
+rw_difference_rows rw_tabulate_difference(const struct rw_difference *difference, size_t most);
+/* One sentence on time and traffic. */
+struct rw_text rw_difference_headline(const struct rw_difference *difference);
+
+#endif

@@ -1,0 +1,106 @@
+"""The gate's false alarms under load, and whether it catches a real slowdown.
+
+    python3 -m bench.bench_gate [reruns|slowdown|loaded [COUNT]]
+"""
+
+import contextlib
+import json
+import os
+import sys
+from pathlib import Path
+
+from support import RANKWISE, matrix, rankwise
+from support.gate import GATED, TORUS
+from support.process import Process, run
+
+from .tools import MPI, workspace
+
+RUNS_A_SIDE = 5
+SPIN = 4_000_000
+LOAD_SECONDS = 30
+
+
+def record(trace, ranks, *settings, binding="none"):
+    launch = [MPI.mpirun[0], "--oversubscribe", "--bind-to", binding, "-n", ranks]
+    run([RANKWISE, "run", "-o", trace, *launch, MPI.compile(GATED), *settings], env=MPI.env)
+    return trace
+
+
+def passes(baseline, *traces):
+    result = rankwise("check", *traces, "--baseline", baseline, "--format", "json", status=None)
+    if result.returncode not in (0, 1):
+        raise SystemExit(result.stderr)
+    return result.returncode == 0, {entry["name"]: entry for entry in json.loads(result.stdout)["checks"]}
+
+
+@contextlib.contextmanager
+def busy_cores():
+    with contextlib.ExitStack() as stack:
+        for _ in os.sched_getaffinity(0):
+            stack.enter_context(Process(["timeout", LOAD_SECONDS, "sh", "-c", "while :; do :; done"]))
+        yield
+
+
+def reruns(folder, count=50):
+    job = (8, "steps=5", "farm=60", "pool=40")
+    baseline = folder / "reruns.json"
+    rankwise("baseline", record(folder / "idle", *job), *TORUS, "-o", baseline)
+    failures, matrices, times = 0, set(), []
+    for number in range(count):
+        with busy_cores():
+            trace = record(folder / f"loaded{number}", *job)
+        passed, checks = passes(baseline, trace)
+        failures += not passed
+        matrices.add(str(matrix(trace, "all")))
+        times.append(checks["run_seconds"]["after"])
+    print(f"{count} unchanged reruns with every core busy: {failures} failed")
+    print(f"  {len(matrices)} different traffic matrices; runs of {min(times):.2f} to {max(times):.2f} s (measured)")
+    return failures == 0
+
+
+def slowdown(folder, count=5):
+    caught = false_alarms = 0
+    for trial in range(count):
+        sides = {"before": SPIN, "same": SPIN, "slower": SPIN * 13 // 10}
+        traces = {name: [] for name in sides}
+        for number in range(RUNS_A_SIDE):
+            for name, spin in sides.items():
+                traces[name].append(record(folder / f"{name}{trial}.{number}", 2, f"spin={spin}", binding="core"))
+        baseline = folder / f"timed{trial}.json"
+        rankwise("baseline", *traces["before"], "-o", baseline)
+        false_alarms += not passes(baseline, *traces["same"])[0]
+        time = passes(baseline, *traces["slower"])[1]["run_seconds"]
+        caught += time["result"] == "regressed"
+        print(f"  {time['result']}: {'; '.join([time['summary'], *time['causes'][:1]])}", flush=True)
+    print(f"30% more work, {RUNS_A_SIDE} runs a side: caught in {caught} of {count} trials")
+    print(f"Unchanged, {RUNS_A_SIDE} runs a side: failed in {false_alarms} of {count} trials")
+    return false_alarms == 0
+
+
+def loaded(folder, count=5):
+    def runs(name):
+        return [record(folder / f"{name}.{number}", 2, f"spin={SPIN}", binding="core") for number in range(RUNS_A_SIDE)]
+
+    failures = 0
+    for trial in range(count):
+        baseline = folder / f"idle{trial}.json"
+        rankwise("baseline", *runs(f"idle{trial}"), "-o", baseline)
+        with busy_cores():
+            traces = runs(f"busy{trial}")
+        passed, checks = passes(baseline, *traces)
+        failures += not passed
+        print(f"  {checks['run_seconds']['result']}: {checks['run_seconds']['summary']}", flush=True)
+    print(f"Unchanged, {RUNS_A_SIDE} idle runs against {RUNS_A_SIDE} with every core busy: failed in {failures} of {count} trials")
+    return failures == 0
+
+
+def main():
+    parts = {"reruns": reruns, "slowdown": slowdown, "loaded": loaded}
+    with workspace() as folder:
+        results = [parts[name](Path(folder), *map(int, sys.argv[2:])) for name in sys.argv[1:2] or parts]
+    if not all(results):
+        raise SystemExit("the gate raised a false alarm")
+
+
+if __name__ == "__main__":
+    main()

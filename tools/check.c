@@ -1,0 +1,115 @@
+#include "gate.h"
+
+#include "output/file.h"
+#include "output/verdict.h"
+
+#define FORMATS "text|json|junit|markdown"
+enum { TEXT, JSON, JUNIT, MARKDOWN };
+static rw_verdict_printer *const printers[] = {rw_print_verdict_text, rw_print_verdict_json,
+                                               rw_print_verdict_junit, rw_print_verdict_markdown};
+
+/* The first is written also without a path, to standard output. */
+enum { DESTINATIONS = 3 };
+
+struct destination {
+    const char *path;
+    int format;
+};
+
+static int print(const struct destination *destinations, const struct rw_check_report *report,
+                 struct rw_error *error)
+{
+    for (int i = 0; i < DESTINATIONS; i++) {
+        struct rw_output output;
+        if (i && !destinations[i].path)
+            continue;
+        if (rw_output_open(&output, destinations[i].path, error))
+            return -1;
+        printers[destinations[i].format](output.stream, report);
+        if (rw_output_close(&output, error))
+            return -1;
+    }
+    /* A log should say why the step failed, also when the result went to a file. */
+    if (destinations[0].path)
+        rw_notice("%s", rw_verdict_headline(report).text);
+    return 0;
+}
+
+static int make_comparable(struct rw_summary *saved, const struct rw_summary *runs,
+                           const struct rw_machine *machine, bool moved, struct rw_error *error)
+{
+    if (saved->ranks != runs->ranks)
+        return RW_FAIL(error,
+                       "the run has %d ranks and the baseline %d, so they cannot be compared: keep "
+                       "a baseline for each rank count",
+                       runs->ranks, saved->ranks);
+    if (saved->source != runs->source)
+        return RW_FAIL(error, "the baseline's source is '%s', and cannot be compared with '%s'",
+                       rw_source_names[saved->source], rw_source_names[runs->source]);
+    if (moved && rw_summary_move(saved, machine, error))
+        return RW_FAIL(error,
+                       "the baseline was costed with other machine options, and %s: give these "
+                       "options to 'rankwise baseline'",
+                       error->message);
+    return 0;
+}
+
+static int run(const struct rw_command *command, int argc, char **argv, struct rw_error *error)
+{
+    struct rw_gate_options gate = {0};
+    struct destination destinations[DESTINATIONS] = {{NULL, TEXT}, {NULL, JUNIT}, {NULL, MARKDOWN}};
+    const char *format_name = NULL, *path = NULL, *allowed = NULL;
+    const struct rw_option options[] = {
+        {"baseline", 'b', "FILE", "as 'rankwise baseline' wrote it; its limits and machine apply",
+         &path},
+        {"format", 0, FORMATS, "the default is text", &format_name},
+        {"output", 'o', "FILE", "write the result here instead of to standard output",
+         &destinations[0].path},
+        {"junit", 0, "FILE", "also write it here as JUnit XML", &destinations[1].path},
+        {"markdown", 0, "FILE", "also write it here as Markdown", &destinations[2].path},
+        {"allow", 0, "FINDING,...", "findings that do not fail the check", &allowed},
+        RW_GATE_OPTIONS(&gate),
+        {0},
+    };
+    int operand = rw_parse_options(command, options, argc, argv, error);
+    if (operand < 0 ||
+        (destinations[0].format = rw_choose("format", format_name, FORMATS, error)) < 0)
+        return -1;
+    if (!path)
+        return RW_FAIL(error, "check needs --baseline FILE; see 'rankwise check --help'");
+    for (int i = 0; i < DESTINATIONS; i++)
+        if (rw_check_not_source(destinations[i].path, path, error) ||
+            rw_spare_inputs(destinations[i].path, argv + operand, argc - operand, error))
+            return -1;
+
+    struct rw_baseline baseline;
+    struct rw_summary runs = {0};
+    struct rw_machine machine = {0};
+    bool moved;
+    int status = -1;
+    if (!rw_baseline_read(&baseline, path, error) &&
+        !rw_apply_gate_options(&baseline, &gate, &moved, error) &&
+        !rw_summarise_sources(&runs, &machine, argv + operand, argc - operand, &baseline.machine,
+                              error) &&
+        !make_comparable(&baseline.summary, &runs, &machine, moved, error)) {
+        struct rw_verdict verdict;
+        rw_judge(&verdict, &baseline.summary, &runs, &baseline.limits, allowed);
+        if (!print(destinations, &(struct rw_check_report){&verdict, &machine, path}, error))
+            status = verdict.counts[RW_REGRESSED] ? RW_EXIT_REGRESSION : 0;
+        rw_verdict_free(&verdict);
+    }
+    rw_machine_free(&machine);
+    rw_summary_free(&runs);
+    rw_baseline_free(&baseline);
+    return status;
+}
+
+const struct rw_command rw_check_command = {
+    .name = "check",
+    .summary = "Judge runs against a baseline: exit 0, 1 for a regression, or 2 if it cannot",
+    .operands = "SOURCE...",
+    .example = "rankwise check trace --baseline baseline.json --budget off_node_share=30%",
+    .least_operands = 1,
+    .most_operands = RW_MOST_SOURCES,
+    .run = run,
+};

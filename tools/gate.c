@@ -1,0 +1,141 @@
+#include "gate.h"
+
+#include "source_machine.h"
+
+#include "output/text.h"
+#include "profile/counters.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+int rw_spare_inputs(const char *output, char *const *inputs, int count, struct rw_error *error)
+{
+    for (int i = 0; i < count; i++)
+        if (rw_check_not_source(output, inputs[i], error))
+            return -1;
+    return 0;
+}
+
+int rw_apply_gate_options(struct rw_baseline *baseline, const struct rw_gate_options *options,
+                          bool *moved, struct rw_error *error)
+{
+    if (options->tolerances &&
+        rw_set_limits(&baseline->limits, rw_set_tolerance, options->tolerances, error))
+        return RW_FAIL(error, "--tolerance: %s", error->message);
+    if (options->budgets &&
+        rw_set_limits(&baseline->limits, rw_set_budget, options->budgets, error))
+        return RW_FAIL(error, "--budget: %s", error->message);
+    struct rw_machine_options typed = options->machine;
+    if (rw_read_machine_file(&typed, &baseline->strings, error))
+        return -1;
+    typed.machine = NULL;
+    rw_resolve_machine_files(&typed, ".", &baseline->strings);
+    *moved = false;
+    struct rw_machine_field field;
+    for (size_t i = 0; (field = rw_machine_field(&typed, i)).name; i++) {
+        const char **saved = rw_machine_field(&baseline->machine, i).value;
+        if (!*field.value)
+            continue;
+        *moved |= field.value != &typed.placement && (!*saved || strcmp(*saved, *field.value) != 0);
+        *saved = *field.value;
+    }
+    return 0;
+}
+
+static int check_whole(const char *source, const struct rw_profile *profile, struct rw_error *error)
+{
+    static const char *const faults[] = {[RW_RANK_MISSING] = "left no trace",
+                                         [RW_RANK_UNFINISHED] = "did not reach MPI_Finalize",
+                                         [RW_RANK_STOPPED] = "stopped recording early",
+                                         [RW_RANK_DAMAGED] = "left a damaged trace"};
+    RW_ARRAY(int32_t) ranks = {0};
+    enum rw_rank_state state = RW_RANK_FINISHED;
+    for (int32_t rank = 0; !profile->complete && rank < profile->rank_count; rank++) {
+        state = state == RW_RANK_FINISHED ? profile->ranks[rank].state : state;
+        if (state != RW_RANK_FINISHED && profile->ranks[rank].state == state)
+            *RW_PUSH(&ranks) = rank;
+    }
+    if (ranks.count)
+        rw_error_set(error, "%s is incomplete: %s %s %s; 'rankwise report' tells more", source,
+                     ranks.count == 1 ? "rank" : "ranks",
+                     rw_ranks_text(ranks.items, ranks.count, 32).text, faults[state]);
+    free(ranks.items);
+    return ranks.count ? -1 : 0;
+}
+
+static enum rw_policy recorded_policy(const struct rw_profile *profile)
+{
+    int32_t *node_of = rw_allocate((size_t)profile->rank_count, sizeof *node_of);
+    for (int32_t rank = 0; rank < profile->rank_count; rank++)
+        node_of[rank] = profile->ranks[rank].node;
+    enum rw_policy policy =
+        rw_recognise_policy(node_of, profile->rank_count, (int32_t)profile->nodes.count);
+    free(node_of);
+    return policy;
+}
+
+/* Whether --ranks-per-node only repeats how the job ran. */
+static bool ran_with(const struct rw_profile *profile, const char *ranks_per_node)
+{
+    char *end;
+    long per_node = strtol(ranks_per_node, &end, 10);
+    return !*end && per_node > 0 && per_node <= profile->rank_count &&
+           per_node * (long)profile->nodes.count == profile->rank_count;
+}
+
+/* A real launch on several nodes keeps its placement under --ranks-per-node, or a change of it
+ * would go unseen. The switches that a scheduler happened to give it do not count. */
+static int make_machine(struct rw_machine *machine, const struct rw_profile *profile,
+                        struct rw_machine_options *options, struct rw_error *error)
+{
+    bool spans_nodes = profile->nodes.count > 1;
+    if (spans_nodes && options->ranks_per_node && !options->placement) {
+        enum rw_policy policy = recorded_policy(profile);
+        if (policy == RW_POLICY_ROUND_ROBIN)
+            options->placement = rw_policy_names[policy];
+        else if (policy == RW_POLICY_CUSTOM && ran_with(profile, options->ranks_per_node))
+            options->ranks_per_node = NULL;
+    }
+    struct rw_machine_options settled = *options;
+    struct rw_text one_switch = rw_text("switch:%zu", profile->nodes.count);
+    if (spans_nodes && !settled.network && !settled.ranks_per_node)
+        settled.network = one_switch.text;
+    return rw_machine_for_source(machine, profile, &settled, error);
+}
+
+static int summarise_source(struct rw_summary *summary, struct rw_machine *machine,
+                            const char *source, struct rw_machine_options options,
+                            struct rw_map *seen, struct rw_error *error)
+{
+    struct rw_profile profile;
+    struct stat file;
+    bool failed = rw_load_source(source, &profile, error) || check_whole(source, &profile, error) ||
+                  make_machine(machine, &profile, &options, error);
+    if (!failed && !stat(profile.path, &file) &&
+        (failed = rw_count_up(seen, rw_hash_word(rw_hash_word(0, file.st_dev), file.st_ino))))
+        rw_error_set(error, "%s names a run a second time, which would hide its noise", source);
+    failed = failed || rw_summarise(summary, &profile, machine, RW_STEADY, error);
+    rw_profile_free(&profile);
+    return failed ? -1 : 0;
+}
+
+int rw_summarise_sources(struct rw_summary *summary, struct rw_machine *machine, char **sources,
+                         int count, const struct rw_machine_options *options,
+                         struct rw_error *error)
+{
+    struct rw_map seen = {0};
+    int status = summarise_source(summary, machine, sources[0], *options, &seen, error);
+    for (int i = 1; !status && i < count; i++) {
+        struct rw_summary run = {0};
+        struct rw_machine its_machine = {0};
+        status = summarise_source(&run, &its_machine, sources[i], *options, &seen, error);
+        if (!status && rw_summary_add(summary, &run, error))
+            status =
+                RW_FAIL(error, "%s is no repeat of the same job: %s", sources[i], error->message);
+        rw_summary_free(&run);
+        rw_machine_free(&its_machine);
+    }
+    rw_map_free(&seen);
+    return status;
+}
