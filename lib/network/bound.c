@@ -4,6 +4,7 @@
 
 #include "base/sets.h"
 #include "network/cost.h"
+#include "network/cut_bound.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,21 +29,16 @@ int32_t rw_largest_capacity(const struct rw_machine *machine, int32_t ranks)
     return most;
 }
 
-struct pair {
-    int32_t rank, partner;
-    uint64_t bytes, messages;
-};
-
-typedef RW_ARRAY(struct pair) pair_list;
-
 static int by_partner(const void *left, const void *right)
 {
-    return RW_ORDER(((const struct pair *)left)->partner, ((const struct pair *)right)->partner);
+    return RW_ORDER(((const struct rw_partnership *)left)->partner,
+                    ((const struct rw_partnership *)right)->partner);
 }
 
 static int heaviest_first(const void *left, const void *right)
 {
-    return RW_ORDER(((const struct pair *)right)->bytes, ((const struct pair *)left)->bytes);
+    return RW_ORDER(((const struct rw_partnership *)right)->bytes,
+                    ((const struct rw_partnership *)left)->bytes);
 }
 
 static bool is_placed(const struct bounding *bounding, int32_t rank)
@@ -51,26 +47,29 @@ static bool is_placed(const struct bounding *bounding, int32_t rank)
 }
 
 /* Each rank's partners, once each and heaviest first: its receivers, or else its senders. */
-static pair_list partners(const struct bounding *bounding, const rw_flow_list *flows,
-                          bool receivers)
+static rw_partnership_list partners(const struct bounding *bounding, const rw_flow_list *flows,
+                                    bool receivers)
 {
     size_t *next = rw_allocate((size_t)bounding->ranks + 1, sizeof *next);
     RW_EACH (flow, flows)
         next[(receivers ? flow->source : flow->destination) + 1]++;
     for (int32_t rank = 0; rank < bounding->ranks; rank++)
         next[rank + 1] += next[rank];
-    pair_list pairs = {rw_allocate(flows->count, sizeof(struct pair)), 0, flows->count};
+    rw_partnership_list pairs = {rw_allocate(flows->count, sizeof(struct rw_partnership)), 0,
+                                 flows->count};
     RW_EACH (flow, flows) {
-        struct pair pair =
-            receivers ? (struct pair){flow->source, flow->destination, flow->bytes, flow->messages}
-                      : (struct pair){flow->destination, flow->source, flow->bytes, flow->messages};
+        struct rw_partnership pair = receivers
+                                         ? (struct rw_partnership){flow->source, flow->destination,
+                                                                   flow->bytes, flow->messages}
+                                         : (struct rw_partnership){flow->destination, flow->source,
+                                                                   flow->bytes, flow->messages};
         pairs.items[next[pair.rank]++] = pair;
     }
     for (size_t rank = 0, at = 0; rank < (size_t)bounding->ranks; rank++) {
         size_t first = pairs.count;
         qsort(pairs.items + at, next[rank] - at, sizeof *pairs.items, by_partner);
         for (; at < next[rank]; at++) {
-            struct pair pair = pairs.items[at];
+            struct rw_partnership pair = pairs.items[at];
             if (pairs.count > first && pairs.items[pairs.count - 1].partner == pair.partner) {
                 pairs.items[pairs.count - 1].bytes += pair.bytes;
                 pairs.items[pairs.count - 1].messages += pair.messages;
@@ -85,7 +84,8 @@ static pair_list partners(const struct bounding *bounding, const rw_flow_list *f
     return pairs;
 }
 
-static void add_partners(const struct bounding *bounding, const pair_list *pairs, bool receivers)
+static void add_partners(const struct bounding *bounding, const rw_partnership_list *pairs,
+                         bool receivers)
 {
     int32_t place = 0;
     RW_EACH (pair, pairs) {
@@ -98,7 +98,7 @@ static void add_partners(const struct bounding *bounding, const pair_list *pairs
 }
 
 /* Returns the fewest messages of any pair. */
-static uint64_t add_latencies(const struct bounding *bounding, const pair_list *pairs)
+static uint64_t add_latencies(const struct bounding *bounding, const rw_partnership_list *pairs)
 {
     uint64_t fewest = UINT64_MAX;
     for (size_t first = 0, end = 0; first < pairs->count; first = end) {
@@ -143,7 +143,7 @@ static void add_spreads(struct bounding *bounding, const struct rw_traffic *traf
 }
 
 /* Joins ranks along the heaviest flows. Once a set outgrows a node, one of its flows must leave. */
-static uint64_t lightest_forced_cut(const struct bounding *bounding, pair_list *pairs)
+static uint64_t lightest_forced_cut(const struct bounding *bounding, rw_partnership_list *pairs)
 {
     int32_t *sets = rw_sets_make(bounding->ranks);
     int32_t *joins =
@@ -246,7 +246,7 @@ struct rw_bound rw_lower_bound(const struct rw_traffic *traffic, const struct rw
                                 counts,
                                 counts + ranks,
                                 rw_allocate(ranks, sizeof(double))};
-    pair_list pairs = partners(&bounding, &traffic->flows, false);
+    rw_partnership_list pairs = partners(&bounding, &traffic->flows, false);
     add_partners(&bounding, &pairs, false);
     free(pairs.items);
     pairs = partners(&bounding, &traffic->flows, true);
@@ -254,6 +254,7 @@ struct rw_bound rw_lower_bound(const struct rw_traffic *traffic, const struct rw
     uint64_t fewest_messages = add_latencies(&bounding, &pairs);
     uint64_t node_bytes = lightest_forced_cut(&bounding, &pairs);
     double message_seconds = node_bytes ? (double)fewest_messages * machine->latency : 0;
+    uint64_t cut = rw_least_cut(&pairs, bounding.ranks, bounding.capacity);
     free(pairs.items);
     add_spreads(&bounding, traffic);
     for (size_t rank = ranks; rank-- > 0;) {
@@ -262,7 +263,8 @@ struct rw_bound rw_lower_bound(const struct rw_traffic *traffic, const struct rw
         node_bytes = RW_MAX(node_bytes, RW_MAX(bounding.rank_out[rank], bounding.rank_in[rank]));
     }
 
-    struct rw_bound bound = {.off_node_bytes = RW_MAX(beyond_nodes(&bounding, 1), node_bytes),
+    cut = RW_MAX(cut, node_bytes);
+    struct rw_bound bound = {.off_node_bytes = RW_MAX(beyond_nodes(&bounding, 1), cut),
                              .message_seconds = message_seconds};
     double link_bytes = 0;
     if (bounding.network.dimensions)
