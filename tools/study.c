@@ -73,14 +73,33 @@ static struct rw_model_request request_for(const struct rw_study *study, size_t 
     return request;
 }
 
+/* Only collectives have algorithms, and only the other patterns have a colon. */
+static bool takes_algorithm(const struct rw_model_request *request)
+{
+    return request->pattern && !strchr(request->pattern, ':');
+}
+
+static int check_patterns(const struct rw_study *study, size_t machine, int32_t ranks,
+                          struct rw_error *error)
+{
+    bool algorithm_used = false;
+    for (size_t number = 0; number < (size_t)combinations(study, RW_PATTERNS, RW_AXES); number++) {
+        struct rw_model_request request = request_for(study, machine, number);
+        algorithm_used |= takes_algorithm(&request);
+        if (rw_check_model_request(study->machines.items[machine], ranks, &request, error))
+            return -1;
+    }
+    if (study->axes[RW_ALGORITHMS].keys.count && !algorithm_used)
+        return RW_FAIL(error, "--algorithm is for collectives, and --pattern names none");
+    return 0;
+}
+
 static int run_patterns(struct rw_study *study, size_t machine, int32_t ranks,
                         struct rw_error *error)
 {
     for (size_t number = 0; number < (size_t)combinations(study, RW_PATTERNS, RW_AXES); number++) {
         struct rw_model_request request = request_for(study, machine, number);
-        /* Only collectives have algorithms, and only the other patterns have a colon. */
-        if (request.pattern && strchr(request.pattern, ':') &&
-            index_in(study, number, RW_ALGORITHMS, RW_AXES))
+        if (!takes_algorithm(&request) && index_in(study, number, RW_ALGORITHMS, RW_AXES))
             continue;
         if (rw_model_pattern(RW_PUSH(&study->models), study->machines.items[machine], ranks,
                              &request, study->traffic, error))
@@ -125,10 +144,11 @@ int rw_study_run(struct rw_study *study, struct rw_error *error)
         return RW_FAIL(
             error, "--format mtx takes one case of --pattern; for a trace, use 'rankwise export'");
     study->request.advise = cases == 1 && !study->traffic;
-    /* All machines first, so that a mistake in the last shows at once. */
+    /* All machines and patterns first, so that a mistake in the last shows at once. */
     int32_t ranks[MOST_MACHINES] = {0};
     for (size_t machine = 0; machine < (size_t)machines; machine++)
-        if (make_machine(study, machine, &ranks[machine], error))
+        if (make_machine(study, machine, &ranks[machine], error) ||
+            (!study->profile && check_patterns(study, machine, ranks[machine], error)))
             return -1;
     for (size_t machine = 0; machine < study->machines.count; machine++) {
         if (study->machines.items[machine]->network.kind != RW_TORUS &&

@@ -127,6 +127,27 @@ static int choose_algorithm(const struct rw_workload *workload, const char *name
     return -1;
 }
 
+static bool is_optical(const struct rw_workload *workload, const struct rw_machine *machine,
+                       const char *algorithm)
+{
+    return workload->is_collective &&
+           rw_has_optical_schedule(machine, workload->collective.operation) &&
+           (!algorithm || !strcasecmp(algorithm, "optical"));
+}
+
+int rw_check_model_request(const struct rw_machine *machine, int32_t ranks,
+                           const struct rw_model_request *request, struct rw_error *error)
+{
+    struct rw_workload workload;
+    const struct rw_algorithm *algorithm;
+    bool failed =
+        rw_workload_make(&workload, request->pattern, request->bytes, ranks, machine, error) ||
+        (workload.is_collective && !is_optical(&workload, machine, request->algorithm) &&
+         choose_algorithm(&workload, request->algorithm, &algorithm, error));
+    rw_workload_free(&workload);
+    return failed ? -1 : 0;
+}
+
 /* Its schedule has no contention by design, so stepping through it is its simulation. */
 static void model_optical(struct rw_model *model, const struct rw_collective *collective)
 {
@@ -152,8 +173,7 @@ static int model_workload(struct rw_model *model, struct rw_workload *workload,
         rw_bound_halo(&model->bound, &workload->pattern, machine);
     if (collective && request->advise)
         model->choices = rw_compare_algorithms(collective, machine, WORK_FOR_ADVICE);
-    if (collective && rw_has_optical_schedule(machine, collective->operation) &&
-        (!request->algorithm || !strcasecmp(request->algorithm, "optical"))) {
+    if (collective && is_optical(workload, machine, request->algorithm)) {
         model_optical(model, collective);
         return traffic ? RW_FAIL(error, "an optical schedule is no matrix: use --format json, or "
                                         "another --algorithm")

@@ -42,6 +42,9 @@ struct rw_model {
 
 typedef RW_ARRAY(struct rw_model) rw_model_list;
 
+/* Fails where rw_model_pattern would, but without the work. */
+int rw_check_model_request(const struct rw_machine *machine, int32_t ranks,
+                           const struct rw_model_request *request, struct rw_error *error);
 /* With a `traffic`, that gets what is sent, for rw_traffic_free. Call rw_model_free even if this
  * fails. */
 int rw_model_pattern(struct rw_model *model, const struct rw_machine *machine, int32_t ranks,

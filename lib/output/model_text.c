@@ -78,7 +78,7 @@ static void print_times(FILE *out, const struct rw_model *model)
         line = rw_text("%s, with %s packets and %s buffers", line.text,
                        rw_bytes_text(simulation->packet_bytes).text,
                        rw_bytes_text(simulation->buffer_bytes).text);
-    if (simulation->piece_bytes)
+    if (simulation->piece_bytes && model->simulated_seconds >= 0)
         line =
             rw_text("%s, in pieces of %s", line.text, rw_bytes_text(simulation->piece_bytes).text);
     rw_print_wrapped(out, "Simulated     ", line.text);
@@ -144,21 +144,53 @@ static void print_one(FILE *out, const struct rw_model *model)
         print_choices(out, &model->choices);
 }
 
+enum { NAMES = 3, COLUMNS_FOR_NAMES = 55 };
+static const char *const name_headings[NAMES] = {"Network", "Pattern", "Variant"};
+
+static struct rw_text name_of(const struct rw_model *model, int column)
+{
+    return column == 0   ? rw_text("%s", basename(rw_network_text(model->machine).text))
+           : column == 1 ? rw_model_pattern_text(model)
+                         : rw_model_variant_text(model);
+}
+
+/* The names share their room, as it is often only their ends that tell two rows apart. */
+static void fit_names(const rw_model_list *models, int widths[NAMES])
+{
+    int all = 0;
+    for (int column = 0; column < NAMES; column++) {
+        widths[column] = (int)strlen(name_headings[column]);
+        RW_EACH (model, models)
+            widths[column] = RW_MAX(widths[column], (int)strlen(name_of(model, column).text));
+        all += widths[column];
+    }
+    for (; all > COLUMNS_FOR_NAMES; all--) {
+        int widest = 0;
+        for (int column = 1; column < NAMES; column++)
+            widest = widths[column] > widths[widest] ? column : widest;
+        widths[widest]--;
+    }
+}
+
 static void print_table(FILE *out, const rw_model_list *models)
 {
-    static const char row[] = "%-15s %-21s %7s %-19s %8s %6s %8s %9s\n";
-    fprintf(out, "%74s %6s\n", "Busiest", "Over");
-    fprintf(out, row, "Network", "Pattern", "Size", "Variant", "link", "bound", "Modelled",
-            "Simulated");
+    static const char row[] = "%-*s %-*s %7s %-*s %8s %6s %8s %9s\n";
+    int widths[NAMES];
+    fit_names(models, widths);
+    fprintf(out, "%*s %7s %8s %6s\n", widths[0] + widths[1] + widths[2] + 2, "", "", "Busiest",
+            "Over");
+    fprintf(out, row, widths[0], name_headings[0], widths[1], name_headings[1], "Size", widths[2],
+            name_headings[2], "link", "bound", "Modelled", "Simulated");
     uint64_t least = UINT64_MAX, most = 0;
     RW_EACH (model, models) {
         bool simulated = model->simulated_seconds >= 0;
         double messages =
             (double)model->run.rounds.max_link_bytes / (double)RW_MAX(model->request.bytes, 1);
-        fprintf(out, row, rw_name_text(basename(rw_network_text(model->machine).text), 15).text,
-                rw_name_text(rw_model_pattern_text(model).text, 21).text,
-                rw_bytes_text(model->request.bytes).text,
-                rw_name_text(rw_model_variant_text(model).text, 19).text,
+        struct rw_text names[NAMES];
+        for (int column = 0; column < NAMES; column++)
+            names[column] = rw_name_text(name_of(model, column).text, (size_t)widths[column]);
+        fprintf(out, row, widths[0], names[0].text, widths[1], names[1].text,
+                rw_bytes_text(model->request.bytes).text, widths[2], names[2].text,
                 rw_text("%.*g", messages < 1e6 ? 6 : 3, messages).text,
                 rw_ratio_text(simulated ? model->simulated_seconds : model->run.seconds,
                               model->bound.pipelined_seconds)
