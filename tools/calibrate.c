@@ -1,6 +1,7 @@
 /* The probe is compiled when it is needed, so that it suits whichever MPI the launcher belongs to
  * and rankwise itself needs none. */
 #include "command.h"
+#include "destination.h"
 #include "installation.h"
 
 #include "base/lines.h"
@@ -157,7 +158,7 @@ static int run(const struct rw_command *command, int argc, char **argv, struct r
     int operand = rw_parse_options(command, options, argc, argv, error);
     struct measured measured = {0};
     struct rw_output output;
-    if (operand < 0 ||
+    if (operand < 0 || rw_check_writable(path, error) ||
         measure(&measured, argv + operand, (size_t)(argc - operand), compiler, error))
         return -1;
     if (strcmp(path, "-") != 0)

@@ -1,3 +1,4 @@
+#include "destination.h"
 #include "source.h"
 #include "study.h"
 #include "sweep.h"
@@ -113,6 +114,8 @@ static int run(const struct rw_command *command, int argc, char **argv, struct r
     study.profile = operand < argc ? &profile : NULL;
     study.traffic = format == MATRIX ? &traffic : NULL;
     bool failed = read_study(&study, &typed, study.profile, error) ||
+                  rw_check_destination(typed.path, study.profile ? argv[operand] : NULL,
+                                       study.options, error) ||
                   (study.profile && rw_load_source(argv[operand], &profile, error)) ||
                   rw_study_run(&study, error) || print(&study, format, typed.path, error);
     rw_study_free(&study);

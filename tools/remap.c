@@ -1,3 +1,4 @@
+#include "destination.h"
 #include "launch_files.h"
 #include "remap_hosts.h"
 #include "source.h"
@@ -9,7 +10,7 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #define FORMATS "text|json"
 static void (*const printers[])(FILE *, const struct rw_remapping *) = {rw_print_remap_text,
@@ -22,7 +23,7 @@ static const double usual_least_gain = 0.01;
 enum { MOST_CORES_A_RANK = 8192 };
 
 struct typed {
-    const char *path, *format, *launcher, *hosts, *effort, *cores_per_rank, *least_gain,
+    const char *source, *path, *format, *launcher, *hosts, *effort, *cores_per_rank, *least_gain,
         *whole_nodes;
     struct rw_machine_options machine;
 };
@@ -60,14 +61,25 @@ static int check_ranks(const struct rw_profile *profile, struct rw_error *error)
     return 0;
 }
 
-static int check_not_source(const char *path, const char *source, struct rw_error *error)
+/* The launcher's file and those beside it, so that none is written unless all can be. */
+static int check_paths(const char *path, const struct typed *typed, struct rw_error *error)
 {
-    struct stat out, in;
-    if (path && stat(path, &out) == 0 && stat(source, &in) == 0 && out.st_dev == in.st_dev &&
-        out.st_ino == in.st_ino)
-        return RW_FAIL(error, "%s is the source, and is never overwritten: choose another name",
-                       path);
-    return 0;
+    static const char *const suffixes[] = {"", RW_PLAN_SUFFIX, RW_CPUS_SUFFIX};
+    bool failed = false;
+    for (size_t i = 0; !failed && i < (rw_is_plain_path(path) ? RW_LENGTH(suffixes) : 1); i++) {
+        char *name = rw_format("%s%s", path, suffixes[i]);
+        failed = rw_check_destination(name, typed->source, typed->machine, error) ||
+                 rw_check_not_input(name, "hosts", typed->hosts, error);
+        free(name);
+    }
+    return failed ? -1 : 0;
+}
+
+/* A job script would go on to launch with it. */
+static void mention_old_file(const char *path)
+{
+    if (rw_is_plain_path(path) && access(path, F_OK) == 0)
+        rw_notice("nothing was written, so %s is still as it was before", path);
 }
 
 static int print(const char *path, void (*printer)(FILE *, const struct rw_remapping *),
@@ -125,8 +137,11 @@ static int advise(const struct rw_profile *profile, const struct rw_venue *venue
         answer.mpi_version = profile->mpi_version;
     options.bindings.new_loads = venue->move == RW_NEW_LOADS;
     bool failed = rw_advise(&answer.advice, profile, &venue->machine, &options, error) ||
-                  (answer.advice.verdict == RW_CHANGE && write_files(&answer, venue, error)) ||
+                  (answer.advice.verdict == RW_CHANGE && (check_paths(answer.path, typed, error) ||
+                                                          write_files(&answer, venue, error))) ||
                   print(NULL, printers[format], &answer, error);
+    if (!failed && answer.advice.verdict != RW_CHANGE)
+        mention_old_file(answer.path);
     free(answer.plan_path);
     rw_settings_free(&answer.plain);
     rw_launch_free(&answer.launch);
@@ -163,12 +178,14 @@ static int run(const struct rw_command *command, int argc, char **argv, struct r
     int operand = rw_parse_options(command, options, argc, argv, error);
     int format = operand < 0 ? -1 : rw_choose("format", typed.format, FORMATS, error);
     if (format < 0 || !rw_launcher_find(typed.launcher, error) ||
-        read_advice_options(&typed, &advice_options, error) ||
-        check_not_source(typed.path, argv[operand], error))
+        read_advice_options(&typed, &advice_options, error))
+        return -1;
+    typed.source = argv[operand];
+    if (typed.path && check_paths(typed.path, &typed, error))
         return -1;
     struct rw_profile profile;
     struct rw_venue venue = {0};
-    bool failed = rw_load_source(argv[operand], &profile, error) || check_ranks(&profile, error) ||
+    bool failed = rw_load_source(typed.source, &profile, error) || check_ranks(&profile, error) ||
                   rw_find_venue(&venue, &profile, typed.machine, typed.hosts, error) ||
                   advise(&profile, &venue, &typed, advice_options, format, error);
     rw_machine_free(&venue.machine);

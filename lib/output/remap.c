@@ -37,7 +37,11 @@ static void print_placements(FILE *out, const struct rw_advice *advice)
             rw_bytes_text(bound->hop_bytes).text, "", rw_seconds_text(bound->seconds).text);
     rw_print_wrapped(
         out, "",
-        rw_text("Network time is modelled on %s.", rw_machine_text(advice->machine).text).text);
+        rw_text(
+            "Network time is modelled on %s. It is for all traffic sent at once; 'rankwise report' "
+            "adds up the run's phases, and bounds each pattern, so its times can be longer.",
+            rw_machine_text(advice->machine).text)
+            .text);
 }
 
 static void print_inside(FILE *out, const struct rw_advice *advice)

@@ -146,6 +146,7 @@ class Files(TestCase):
             ("--network torus:4x4 --node nonsense", "neither a file"),
             ("--network torus:4x4 --pattern halo:3x3", "16 ranks"),
             ("--network torus:4x4 --pattern bcast --algorithm bruck", "binomial"),
+            ("--network torus:4x4 --algorithm ring", "for collectives"),
             ("--network torus:4x4 --bytes 1,000", "commas"),
             ("--network torus:4x4 --bytes 900000TB", "limit"),
             ("--network torus:4x4 --packet 4KB --buffer 1KB", "at least one"),
@@ -153,6 +154,19 @@ class Files(TestCase):
             ("", "--network"),
         ):
             self.assertIn(message, self.refusal(*options.split()), options)
+
+    def test_a_mistake_in_a_long_sweep_shows_before_any_work(self):
+        sweep = ("model", "--network", "torus:8x8x[8-16]", "--bytes", "1KiB..1GiB", "--pattern")
+        for rest, message in (
+            ("alltoall,nonsense", "nonsense"),
+            ("alltoall,bcast --algorithm pairwise", "bcast has no"),
+            ("alltoall -o missing/file", "cannot write"),
+        ):
+            self.assertIn(message, rankwise(*sweep, *rest.split(), cwd=self.scratch, status=2, timeout=10).stderr)
+
+    def test_a_table_shows_long_names_whole(self):
+        table = rankwise("model", "--network", "optical-mesh:4x[4,8]", "--pattern", "allreduce", "--bytes", 8).stdout
+        self.assertRegex(table, "optical-mesh:4x4 +allreduce recursive-doubling .*\noptical-mesh:4x8 ")
 
     def test_a_sweep_in_each_format_keeps_a_name_as_text(self):
         name = "=<b>&\"x'"

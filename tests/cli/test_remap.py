@@ -1,5 +1,6 @@
 """`rankwise remap` on matrices, scored by code that shares nothing with it."""
 
+import itertools
 import json
 import math
 import random
@@ -69,6 +70,24 @@ class Mapper(TestCase):
         for name, placement in plan["placements"].items():
             self.assertLessEqual(plan["placements"]["bound"]["seconds"], placement["seconds"], name)
 
+    def bound(self, edges, ranks, capacity):
+        return self.remap(edges, ranks, "--ranks-per-node", capacity)["placements"]["bound"]["off_node_bytes"]
+
+    def test_the_bound_of_a_shuffled_grid_is_near_its_best_tiling(self):
+        ring = instances.shuffled(stencil((64,), {(1,): 1000}), 64, 1)
+        self.assertEqual(self.bound(ring, 64, 4), 16 * 1000)
+        grid = stencil((8, 8, 8), faces(1000, 1000, 1000))
+        best = off_node_bytes(grid, tiles((8, 8, 8), (2, 2, 2)))
+        edges = instances.shuffled(grid, 512, 1) + instances.reduction(512, 1)
+        self.assertTrue(0.75 * best <= self.bound(edges, 512, 8) <= best)
+
+    def test_no_placement_of_a_small_job_beats_the_bound(self):
+        chance, pairs = random.Random(1), list(itertools.permutations(range(9), 2))
+        placements = {(0, *rest) for rest in itertools.permutations((0, 0, 1, 1, 1, 2, 2, 2))}
+        for count in range(2, 42):
+            edges = Counter({pair: chance.choice((1, 700, 1000)) for pair in chance.sample(pairs, count)})
+            self.assertLessEqual(self.bound(edges, 9, 3), min(off_node_bytes(edges, nodes) for nodes in placements), edges)
+
     def test_groups_stay_whole_under_the_switches_of_a_tree(self):
         group = {(step, 0): 1 for step in range(1, 8)}
         edges = instances.shuffled(stencil((8, 4), group), 32, 1)
@@ -92,6 +111,37 @@ class Mapper(TestCase):
         plan = self.remap(stencil((16,), {(1,): 1000}), 16, "--ranks-per-node", 4, effort="normal")
         self.assertEqual((plan["verdict"], plan["launch"]["args"]), ("already-good", []))
         self.assertEqual([path.name for path in self.scratch.iterdir()], ["traffic.mtx"])
+        (self.scratch / "old").write_text("old")
+        done = rankwise("remap", "traffic.mtx", "--ranks-per-node", 4, "-o", "old", cwd=self.scratch)
+        self.assertIn("old is still as it was", done.stderr)
+        self.assertIn("all traffic sent at once", " ".join(done.stdout.split()))
+
+    def test_no_input_is_overwritten_and_no_plan_is_written_in_part(self):
+        ring = instances.shuffled(stencil((16,), {(1,): 1000}), 16, 1)
+        for name in ("traffic.mtx", "x.plan", "rankwise.hosts"):
+            instances.write_matrix(self.scratch / name, 16, ring)
+        texts = {"hosts": "a:8\nb:8", "where": "a 0\nb 1", "machine": "network = torus:4\npositions = where", "old": "old"}
+        for name, text in texts.items():
+            (self.scratch / name).write_text(text)
+        (self.scratch / "old.plan").mkdir()
+
+        def contents():
+            return {path: path.read_text() for path in self.scratch.iterdir() if path.is_file()}
+
+        before = contents()
+        for line, message in (
+            ("remap x.plan --ranks-per-node 4 -o x", "is the source"),
+            ("remap rankwise.hosts --ranks-per-node 4 --launcher slurm", "is the source"),
+            ("remap traffic.mtx --hosts hosts -o hosts", "file of --hosts"),
+            ("remap traffic.mtx --machine machine -o machine", "file of --machine"),
+            ("remap traffic.mtx --machine machine -o where", "file of --positions"),
+            ("remap traffic.mtx --ranks-per-node 4 -o old", "cannot write old.plan"),
+            ("model traffic.mtx --network torus:4x4 -o traffic.mtx", "is the source"),
+            ("model --machine machine --pattern bcast --bytes 8 -o machine", "file of --machine"),
+            ("calibrate -o missing/file --mpicc false false", "cannot write missing/file"),
+        ):
+            self.assertIn(message, rankwise(*line.split(), cwd=self.scratch, status=2).stderr, line)
+            self.assertEqual(contents(), before, line)
 
     def test_whole_nodes_are_swapped_to_where_their_partners_are(self):
         order = random.Random(2).sample(range(8), 8)
