@@ -25,6 +25,10 @@ struct search {
     const struct rw_clocks *clocks;
     struct rw_map wanted; /* a tie's id to its place among `latest`, from 1 */
     struct gift *latest;
+    /* Most ids are not wanted. A bit for each that is tells so from the cache, as the map cannot.
+     */
+    uint8_t *sieve;
+    size_t sieve_bytes;
 };
 
 struct rank_search {
@@ -34,6 +38,16 @@ struct rank_search {
     uint64_t bin_from, bin_until; /* of the latest call's bin, in the rank's own time */
     size_t bin;
 };
+
+static uint8_t *sieve_byte(const struct search *search, uint64_t id)
+{
+    return &search->sieve[(id >> 8) & (search->sieve_bytes - 1)];
+}
+
+static uint8_t sieve_bit(uint64_t id)
+{
+    return (uint8_t)(1U << (id >> 4 & 7));
+}
 
 static uint64_t bin_border(const struct search *search, int32_t rank, size_t bin)
 {
@@ -69,7 +83,10 @@ static void search_event(void *context, const struct rw_tied_event *event)
     int32_t rank = (int32_t)event->trace->identity.rank;
     if (event->key->is_call)
         add_to_bins(own, rank, rw_counted_span(search->clocks->profile, event));
-    uint64_t wanted = event->gives.kind ? rw_map_get(&search->wanted, event->gives.id) : 0;
+    uint64_t id = event->gives.id;
+    uint64_t wanted = event->gives.kind && *sieve_byte(search, id) & sieve_bit(id)
+                          ? rw_map_get(&search->wanted, id)
+                          : 0;
     if (wanted)
         *RW_PUSH(&own->gifts) = (struct gift){rw_run_time(search->clocks, rank, event->given_at),
                                               (uint32_t)wanted - 1, rank};
@@ -105,6 +122,10 @@ static void find_gifts(struct search *search, const struct rw_examined_calls *ex
     RW_EACH (need, &examined->needs)
         if (!rw_map_get(&search->wanted, need->tie.id))
             rw_map_set(&search->wanted, need->tie.id, search->wanted.count + 1);
+    search->sieve_bytes = RW_MAX(search->wanted.capacity, 1);
+    search->sieve = rw_allocate(search->sieve_bytes, 1);
+    RW_EACH (need, &examined->needs)
+        *sieve_byte(search, need->tie.id) |= sieve_bit(need->tie.id);
     search->latest = rw_allocate(search->wanted.count, sizeof *search->latest);
     for (size_t i = 0; i < search->wanted.count; i++)
         search->latest[i].rank = -1;
@@ -219,6 +240,7 @@ void rw_measure_waiting(struct rw_waiting *waiting, const struct rw_profile *pro
     find_gifts(&search, &examined);
     count_calls(&search, &examined);
     free(search.latest);
+    free(search.sieve);
     rw_map_free(&search.wanted);
     rw_examined_calls_free(&examined);
     rw_clocks_free(&clocks);
