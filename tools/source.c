@@ -47,7 +47,14 @@ int rw_load_selection(const char *source, const struct rw_selection_options *sel
 
 int rw_load_source(const char *source, struct rw_profile *profile, struct rw_error *error)
 {
-    return rw_load_selection(source, &(struct rw_selection_options){0}, profile, error);
+    if (rw_load_selection(source, &(struct rw_selection_options){0}, profile, error))
+        return -1;
+    if (profile->lacks & RW_LACKS_TRAFFIC)
+        return RW_FAIL(error,
+                       "%s is %s, which has no traffic to judge by: 'rankwise report' shows its "
+                       "placement, and --placement applies it to another source",
+                       source, profile->kind);
+    return 0;
 }
 
 int rw_check_not_source(const char *path, const char *source, struct rw_error *error)

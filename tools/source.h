@@ -19,12 +19,12 @@
     {"until", 0, "TIME", "count only calls before this time", &(options)->until}
 /* clang-format on */
 
-/* Shows progress on a terminal, and says which run it chose if there are several.
- * Call rw_profile_free even if it fails. */
-int rw_load_source(const char *source, struct rw_profile *profile, struct rw_error *error);
-/* The same, with only what the options select. */
+/* Loads what the options select. Shows progress on a terminal, and says which run it chose if there
+ * are several. Call rw_profile_free even if these two fail. */
 int rw_load_selection(const char *source, const struct rw_selection_options *selection,
                       struct rw_profile *profile, struct rw_error *error);
+/* All of a source, which must have traffic. */
+int rw_load_source(const char *source, struct rw_profile *profile, struct rw_error *error);
 /* Refuses an output path, which may be NULL, that is the source itself. */
 int rw_check_not_source(const char *path, const char *source, struct rw_error *error);
 /* The shell line for another subcommand on the same run and machine. The caller frees it. */

@@ -72,7 +72,8 @@ static double sweep(const struct rw_clocks *clocks, const rw_clock_mark_list *ma
 
 static void divide_into_segments(struct rw_clocks *clocks)
 {
-    RW_EACH (node, &clocks->nodes) {
+    for (size_t number = 0; number < clocks->nodes.count; number++) {
+        struct rw_node_clock *node = &clocks->nodes.items[number];
         double first = node->corrections[0], last = node->corrections[1];
         for (int i = 0; i <= RW_CLOCK_SEGMENTS; i++)
             node->corrections[i] = first + (last - first) * i / RW_CLOCK_SEGMENTS;

@@ -104,9 +104,10 @@ class PinningLogs(TextCase):
         ):
             self.assert_refused(message, self.write(text))
 
-    def test_a_log_has_no_traffic_to_export(self):
-        result = rankwise("export", self.write(LOGS["intel"][0]), status=2)
-        self.assertIn("a pinning log, which has no traffic", result.stderr)
+    def test_a_log_has_no_traffic_to_export_or_remap(self):
+        for command in ("export", "remap"):
+            result = rankwise(command, self.write(LOGS["intel"][0]), status=2, cwd=self.scratch)
+            self.assertIn("a pinning log, which has no traffic", result.stderr)
 
 
 class Monitoring(TextCase):
