@@ -10,6 +10,7 @@
 
 enum {
     LEAST_QUOTA = 16,
+    MOST_QUOTA = 4096, /* gives a rank's shares to within a percent */
     /* A partner that comes later than this after the call's end is not an error of the clocks. */
     CLOCK_TOLERANCE_NS = 1000000,
 };
@@ -208,7 +209,8 @@ static uint64_t plan_coverage(struct rw_waiting *waiting, const struct rw_profil
     waiting->measured = events;
     waiting->sampled = waiting->calls > RW_WAITING_SAMPLE;
     waiting->ends_early = profile->events_until_ns;
-    return waiting->sampled ? RW_MAX(RW_WAITING_SAMPLE / RW_MAX(selected, 1), LEAST_QUOTA) : 0;
+    uint64_t share = RW_WAITING_SAMPLE / RW_MAX(selected, 1);
+    return waiting->sampled ? RW_MIN(RW_MAX(share, LEAST_QUOTA), MOST_QUOTA) : 0;
 }
 
 void rw_measure_waiting(struct rw_waiting *waiting, const struct rw_profile *profile)

@@ -8,7 +8,7 @@
 
 enum {
     RW_TIME_BINS = 100,
-    /* Past this many calls, about this many are examined, and at least 16 a rank. */
+    /* Past this many calls, about this many are examined, but from 16 to 4,096 a rank. */
     RW_WAITING_SAMPLE = 100000,
     /* Past this many events, only the lowest ranks that hold this many are read. */
     RW_WAITING_MOST_EVENTS = 1 << 28,

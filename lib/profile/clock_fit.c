@@ -51,15 +51,17 @@ static double sweep(const struct rw_clocks *clocks, const rw_clock_mark_list *ma
                     const struct stage *stage, bool corrects)
 {
     double worst = 0;
-    struct reading left = {0};
+    struct reading left = {0}; /* the latest, under the id in hand */
+    bool has_left = false;
     RW_EACH (mark, marks) {
-        if (mark == marks->items || mark->id != mark[-1].id)
-            left.node = NULL;
+        has_left = has_left && mark->id == mark[-1].id;
         struct reading reading = read_mark(clocks, mark, stage);
-        if (!mark->arrived && (!left.node || reading.time > left.time))
+        if (!mark->arrived && (!has_left || reading.time > left.time)) {
             left = reading;
-        double early = mark->arrived && left.node ? left.time - reading.time : 0;
-        if (early <= RW_EVENT_NANOSECONDS || left.node == reading.node)
+            has_left = true;
+        }
+        double early = mark->arrived ? left.time - reading.time : 0;
+        if (!has_left || early <= RW_EVENT_NANOSECONDS || left.node == reading.node)
             continue;
         worst = fmax(worst, early);
         if (corrects) {
