@@ -99,5 +99,13 @@ bool rw_find_busy_polling(const struct rw_analysis *analysis, struct rw_finding 
                       "Otherwise do more work between polls.";
     /* Most of that time is waiting, which blocking does not shorten. */
     finding->gain_share = share / 4;
+    const struct rw_node_pinning *node = analysis->pinning.nodes;
+    if (node->hardware->known && node->rank_count > node->hardware->size.of[RW_TIER_CPU]) {
+        rw_note(finding, "cpus", RW_UNIT_COUNT, node->hardware->size.of[RW_TIER_CPU]);
+        finding->advice =
+            "Ranks outnumber CPUs, so one that polls can keep the one it waits for from running. "
+            "Put at most {cpus} on each node, or block in MPI_Wait or MPI_Probe.";
+        finding->gain_share = share / 2;
+    }
     return true;
 }

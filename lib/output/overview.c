@@ -117,7 +117,8 @@ static struct rw_text traffic_text(const struct rw_analysis *analysis)
     const struct rw_cost *total = &analysis->total;
     if (!analysis->has_traffic)
         return nothing;
-    if (analysis->profile->lacks & RW_LACKS_HOSTS && analysis->machine->nodes == 1)
+    if (!total->bytes ||
+        (analysis->profile->lacks & RW_LACKS_HOSTS && analysis->machine->nodes == 1))
         return rw_bytes_text(total->bytes);
     struct rw_text line =
         rw_text("%s of %s leaves its node",

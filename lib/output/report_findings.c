@@ -8,39 +8,49 @@
 
 enum { INDENT = 7, MOST_COMMAND_LINES = 6, MOST_HEADLINES = 4 };
 
+struct cut {
+    size_t length;
+    bool in_quotes; /* which must be closed before it, and opened again after it */
+};
+
 /* Where a shell line can be continued with a backslash: after the last space that fits, or else
- * within the word. Never within quotes. */
-static size_t break_within(const char *line, size_t width)
+ * within a word. A $'...' is never cut, as it has escapes. */
+static struct cut cut_within(const char *line, size_t width)
 {
-    size_t length = strcspn(line, "\n"), at_space = 0, anywhere = 0;
-    bool quoted = false;
-    if (length <= width)
-        return length;
-    for (size_t at = 0; at < length && (at < width || !anywhere); at++) {
-        if (at && !quoted && line[at - 1] != '$') {
-            anywhere = at;
-            at_space = line[at - 1] == ' ' ? at : at_space;
+    size_t length = strcspn(line, "\n"), at_space = 0;
+    struct cut anywhere = {0};
+    bool quoted = false, spelled = false;
+    for (size_t at = 0; length > width && at < length && (at + 1 < width || !anywhere.length);
+         at++) {
+        if (at > 1 && !(quoted && spelled) && line[at - 1] != '$') {
+            anywhere = (struct cut){at, quoted};
+            at_space = !quoted && line[at - 1] == ' ' ? at : at_space;
         }
-        if (line[at] == '\'')
-            quoted = !quoted;
+        if (line[at] == '\'' && (quoted = !quoted))
+            spelled = at && line[at - 1] == '$';
         else if (line[at] == '\\' && !quoted)
             at++;
     }
-    return at_space ? at_space : anywhere ? anywhere : length;
+    return at_space || !anywhere.length ? (struct cut){at_space ? at_space : length, false}
+                                        : anywhere;
 }
 
 /* The lines can be pasted into a shell as they are. */
 static void print_commands(const struct rw_page *page, const char *commands)
 {
-    char *text;
+    char *text, *copy = rw_format("%s", commands), *rest = copy;
     FILE *lines = rw_open_text(&text);
-    for (int indent = INDENT; *commands;) {
-        size_t length = break_within(commands, (size_t)(RW_TEXT_COLUMNS - indent));
-        bool ends = !commands[length] || commands[length] == '\n';
-        fprintf(lines, "%*s%.*s%s\n", indent, "", (int)length, commands, ends ? "" : "\\");
-        indent = ends ? INDENT : commands[length - 1] == ' ' ? INDENT + 4 : 0;
-        commands += length + (commands[length] == '\n');
+    for (int indent = INDENT; *rest;) {
+        struct cut cut = cut_within(rest, (size_t)(RW_TEXT_COLUMNS - indent));
+        bool ends = !rest[cut.length] || rest[cut.length] == '\n';
+        fprintf(lines, "%*s%.*s%s%s\n", indent, "", (int)cut.length, rest, cut.in_quotes ? "'" : "",
+                ends ? "" : "\\");
+        indent = ends ? INDENT : rest[cut.length - 1] == ' ' && !cut.in_quotes ? INDENT + 4 : 0;
+        rest += cut.length + (rest[cut.length] == '\n');
+        if (cut.in_quotes)
+            *--rest = '\'';
     }
+    free(copy);
     rw_close_text(lines);
     if (page->rows != RW_ALL_ROWS && rw_count_lines(text) > MOST_COMMAND_LINES) {
         fprintf(page->out, "%*s(a long line, which --sections findings prints)\n", INDENT, "");

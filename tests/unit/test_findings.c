@@ -308,6 +308,12 @@ static const struct example {
     {"", .job = {.run = flood_amid_work}},
     {"busy-polling", .job = {.run = polls_long},
      "33% of the run (measured), most of it in MPI_Test at made.c:40"},
+    {"busy-polling",
+     .job = {.run = polls_long,
+             .ranks = 4,
+             .hardware = "core:2 pu:1",
+             .cpus = {"0-1", "0-1", "0-1", "0-1"}},
+     "Put at most 2 on each node"},
     {"", .job = {.run = polls_briefly}},
 
     {"slow-rank", .job = {.ranks = 8, .nodes = 4, .run = rank_5_is_late}, "On n2, rank 5 spent"},
