@@ -12,9 +12,9 @@
 #include <unistd.h>
 
 /* Valid jobs of millions of ranks are slow without being faults. */
-enum { MOST_WORDS = 12, MOST_RANKS = 64, LONGEST_NUMBER = 4 };
+enum { MOST_WORDS = 12, MOST_RANKS = 64, LONGEST_NUMBER = 3, LONGEST_LIMIT = 8 };
 
-#define TRACE "tests/released/format-1/finished"
+#define MATRIX "tests/fuzz/corpus/matrix/general.mtx"
 /* As words of a command line, these stand for the input's file, its folder, and its text. */
 #define FILE_NAME "@file"
 #define FOLDER "@folder"
@@ -27,9 +27,12 @@ static const struct use {
 } uses[] = {
     {"trace", &rw_report_command, {FOLDER}},
     {"trace", &rw_report_command, {FOLDER, "--format=json", "--ranks-per-node=2"}},
-    {"source", &rw_report_command, {FILE_NAME, "--ranks-per-node=2"}},
-    {"topology", &rw_report_command, {TRACE, "--ranks-per-node=1", "--network", FILE_NAME}},
-    {"network", &rw_report_command, {TRACE, "--ranks-per-node=1", "--network", TEXT}},
+    {"trace", &rw_export_command, {FOLDER, "--format=perfetto"}},
+    {"matrix", &rw_report_command, {FILE_NAME}},
+    {"log", &rw_report_command, {FILE_NAME}},
+    {"placement", &rw_report_command, {MATRIX, "--placement", FILE_NAME}},
+    {"topology", &rw_report_command, {MATRIX, "--ranks-per-node=1", "--network", FILE_NAME}},
+    {"network", &rw_report_command, {MATRIX, "--ranks-per-node=1", "--network", TEXT}},
 };
 
 static const char *target;
@@ -75,8 +78,7 @@ static void repair_checksums(uint8_t *bytes, size_t size)
 static bool has_large_size(const char *text, size_t size)
 {
     for (size_t at = 0, digits; at < size; at += digits + 1)
-        if ((digits = strspn(text + at, "0123456789")) > LONGEST_NUMBER &&
-            digits <= 2 * LONGEST_NUMBER)
+        if ((digits = strspn(text + at, "0123456789")) > LONGEST_NUMBER && digits <= LONGEST_LIMIT)
             return true;
     return false;
 }
