@@ -49,7 +49,11 @@ static void *map(const struct rw_store *store, size_t length, uint64_t offset)
         store->mapped
             ? mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_SHARED, store->fd, (off_t)offset)
             : mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return area == MAP_FAILED ? NULL : area;
+    if (area == MAP_FAILED)
+        return NULL;
+    /* Otherwise the first store would wait for the kernel to read all the pages ahead. */
+    madvise(area, length, MADV_RANDOM);
+    return area;
 }
 
 static void drop_open_block(struct rw_store *store)

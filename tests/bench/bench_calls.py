@@ -2,7 +2,7 @@
 
 from .tools import TOOLS, medians, program, require
 
-ROUNDS = 9
+ROUNDS = 11
 ALONE = {"ranks": 0}
 
 

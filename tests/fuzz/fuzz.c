@@ -105,7 +105,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     bool is_trace = strcmp(target, "trace") == 0;
     if (is_trace)
         repair_checksums((uint8_t *)input, size);
-    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    /* Truncating a file would make ext4 write it out. */
+    unlink(path);
+    int fd = open(path, O_WRONLY | O_CREAT, 0600);
     if (fd < 0 || write(fd, input, size) != (ssize_t)size || close(fd))
         err(2, "cannot write %s", path);
     /* As a network, text with a slash would be the path of some other file. */
