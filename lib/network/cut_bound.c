@@ -155,7 +155,9 @@ static double lightest_carriers(edge_list *edges, double tokens)
 uint64_t rw_least_cut(const rw_partnership_list *pairs, int32_t ranks, int32_t capacity)
 {
     int64_t work = (int64_t)pairs->count * capacity;
-    if (capacity == 1 || capacity >= ranks || work > MOST_WORK)
+    /* Where ranks' own partners fill the walks, counting those partners says as much. */
+    bool dense = (int64_t)pairs->count >= (int64_t)ranks * NODES_REACHED * capacity;
+    if (capacity == 1 || capacity >= ranks || dense || work > MOST_WORK)
         return 0;
     struct walking state = {heavy_edges(pairs), rw_allocate((size_t)ranks + 1, sizeof(struct stop)),
                             rw_allocate(2 * pairs->count, sizeof(uint32_t)),

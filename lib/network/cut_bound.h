@@ -14,7 +14,7 @@ struct rw_partnership {
 typedef RW_ARRAY(struct rw_partnership) rw_partnership_list;
 
 /* Bytes between nodes of at most `capacity` ranks, under any placement. No rank may be its own
- * partner. Gives 0 where the list is too long to search. */
+ * partner. Gives 0 where the list is too long or too dense to be worth a search. */
 uint64_t rw_least_cut(const rw_partnership_list *pairs, int32_t ranks, int32_t capacity);
 
 #endif
