@@ -24,6 +24,9 @@ MEGABYTE = 10**6
 SIMGRID = ["smpi/simulate-computation:no", "network/model:CM02", "network/crosstraffic:0", "network/TCP-gamma:0"]
 # Bytes for each pair of ranks on the test cluster, enough for about a second.
 VOLUMES = {"stride:1": 6 << 20, "halo:4x4": 2 << 20, "alltoall": 1 << 19}
+# Open MPI sends up to 64 KiB over TCP at once, and more only after a handshake, unless it is told to.
+AT_ONCE = [word for name in ("eager_limit", "rndv_eager_limit", "max_send_size") for word in ("--mca", f"btl_tcp_{name}", 300000)]
+SENDS = {"32": (32 << 10, []), "256": (256 << 10, []), "256-eager": (256 << 10, AT_ONCE)}
 LINKS = {"bandwidth": "1GB", "latency": "0s", "hop_latency": "10ns", "ties": "positive", "bytes": MEGABYTE}
 
 
@@ -118,20 +121,19 @@ def cluster():
     program, mpirun = MPI.compile(PATTERNS), (MPI.mpirun[0], "--bind-to", "none")
     with workspace() as folder:
         print(on_cluster([RANKWISE, "calibrate", *mpirun, "-H", hosts(4, 4), "-n", 16], cwd=folder).stdout, end="")
-        print(f"{'Pattern':10} {'KiB':>4} {'Placement':12} {'Measured':>9} {'Predicted':>10} {'Error':>6}")
-        # Open MPI sends up to 64 KiB over TCP at once, and more only after a handshake.
-        for (pattern, volume), size in itertools.product(VOLUMES.items(), (32 << 10, 256 << 10)):
+        print(f"{'Pattern':10} {'KiB':>9} {'Placement':12} {'Measured':>9} {'Predicted':>10} {'Error':>6}")
+        for (pattern, volume), (send, (size, settings)) in itertools.product(VOLUMES.items(), SENDS.items()):
             repeats = volume // size
             for name, nodes in placements.items():
                 Path(folder, "hosts").write_text("".join(f"node{node}\n" for node in nodes))
-                trace = Path(folder, f"{pattern[:4]}-{size}-{name}")
-                launch = (*mpirun, "--hostfile", "hosts", "--mca", "rmaps", "seq", "-x", "PATTERNS_TIMED=1", "-n", 16)
+                trace = Path(folder, f"{pattern[:4]}-{send}-{name}")
+                launch = (*mpirun, *settings, "--hostfile", "hosts", "--mca", "rmaps", "seq", "-x", "PATTERNS_TIMED=1", "-n", 16)
                 done = on_cluster([RANKWISE, "run", "-o", trace, *launch, program, size, repeats, pattern], cwd=folder)
                 measured = float(done.stdout.split()[-1])
                 found = json.loads(rankwise("report", trace, "--machine", "rankwise.machine", "--format", "json", cwd=folder).stdout)
                 # The trace also has the round that made the connections.
                 predicted = found["cost"]["seconds"] * repeats / (repeats + 1)
-                print(f"{pattern:10} {size >> 10:4} {name:12} {measured:9.3f} {predicted:10.3f} {predicted / measured - 1:+6.0%}", flush=True)
+                print(f"{pattern:10} {send:>9} {name:12} {measured:9.3f} {predicted:10.3f} {predicted / measured - 1:+6.0%}", flush=True)
 
 
 def main():
