@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 enum { MOST_PHASES = 12, MOST_MACHINES = 500 };
 
@@ -143,6 +144,11 @@ int rw_study_run(struct rw_study *study, struct rw_error *error)
     if (study->traffic && (cases > 1 || study->profile))
         return RW_FAIL(
             error, "--format mtx takes one case of --pattern; for a trace, use 'rankwise export'");
+    struct stat file;
+    if (machines > 1 && study->options.machine && stat(study->options.machine, &file) == 0 &&
+        S_ISFIFO(file.st_mode))
+        return RW_FAIL(error,
+                       "--machine: a sweep reads it for each machine, so it cannot be a pipe");
     study->request.advise = cases == 1 && !study->traffic;
     /* All machines and patterns first, so that a mistake in the last shows at once. */
     int32_t ranks[MOST_MACHINES] = {0};

@@ -1,6 +1,7 @@
 """`rankwise model`: reference loads, sweeps, input files and refusals."""
 
 import csv
+import os
 from xml.etree import ElementTree
 
 from support import TestCase, rankwise
@@ -156,10 +157,12 @@ class Files(TestCase):
             self.assertIn(message, self.refusal(*options.split()), options)
 
     def test_a_mistake_in_a_long_sweep_shows_before_any_work(self):
+        os.mkfifo(self.scratch / "pipe")
         sweep = ("model", "--network", "torus:8x8x[8-16]", "--bytes", "1KiB..1GiB", "--pattern")
         for rest, message in (
             ("alltoall,nonsense", "nonsense"),
             ("alltoall,bcast --algorithm pairwise", "bcast has no"),
+            ("alltoall --machine pipe", "cannot be a pipe"),
             ("alltoall -o missing/file", "cannot write"),
         ):
             self.assertIn(message, rankwise(*sweep, *rest.split(), cwd=self.scratch, status=2, timeout=10).stderr)
