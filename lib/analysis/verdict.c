@@ -71,11 +71,11 @@ static void judge_untimed(struct rw_check *check, const struct sample *before,
 /* Starting MPI is the same work whatever the program does, so it tells how busy the machine was. */
 static bool was_busier(const struct rw_summary *slow, const struct rw_summary *fast)
 {
-    const double least_ratio = 1.1, least_delay = 0.015, most_chance = 0.02;
+    const double least_ratio = 1.1, plain_ratio = 1.5, least_delay = 0.015, most_chance = 0.02;
     struct sample a = sample_of(fast, RW_METRIC_STARTUP_SECONDS);
     struct sample b = sample_of(slow, RW_METRIC_STARTUP_SECONDS);
     bool busier = b.median > RW_MAX(a.median * least_ratio, a.median + least_delay) &&
-                  (b.least > a.most ||
+                  (b.median > a.median * plain_ratio || b.least > a.most ||
                    rw_chance_of_slowdown(a.values, a.count, b.values, b.count) < most_chance);
     free(a.values);
     free(b.values);
