@@ -35,25 +35,29 @@ static int run(const struct rw_command *command, int argc, char **argv, struct r
     if (format < 0 || rw_spare_inputs(path, argv + operand, RW_SIDES, error))
         return -1;
 
-    struct rw_profile profiles[RW_SIDES] = {0};
-    struct rw_machine machines[RW_SIDES] = {0};
+    struct {
+        struct rw_profile profile;
+        struct rw_machine machine;
+    } runs[RW_SIDES] = {0};
     struct rw_side sides[RW_SIDES] = {{.source = argv[operand]}, {.source = argv[operand + 1]}};
     bool failed = false;
     for (int i = 0; !failed && i < RW_SIDES; i++)
-        failed = rw_load_source(sides[i].source, &profiles[i], error) ||
-                 rw_machine_for_source(&machines[i], &profiles[i], &machine_options, error) ||
-                 rw_summarise(&sides[i].summary, &profiles[i], &machines[i], RW_AS_RECORDED, error);
+        failed =
+            rw_load_source(sides[i].source, &runs[i].profile, error) ||
+            rw_machine_for_source(&runs[i].machine, &runs[i].profile, &machine_options, error) ||
+            rw_summarise(&sides[i].summary, &runs[i].profile, &runs[i].machine, RW_AS_RECORDED,
+                         error);
     if (!failed) {
         for (int i = 0; i < RW_SIDES; i++)
-            rw_analyse(&sides[i].analysis, &profiles[i], &machines[i], "");
+            rw_analyse(&sides[i].analysis, &runs[i].profile, &runs[i].machine, "");
         failed = print(sides, format, path, error);
         for (int i = 0; i < RW_SIDES; i++)
             rw_analysis_free(&sides[i].analysis);
     }
     for (int i = 0; i < RW_SIDES; i++) {
         rw_summary_free(&sides[i].summary);
-        rw_machine_free(&machines[i]);
-        rw_profile_free(&profiles[i]);
+        rw_machine_free(&runs[i].machine);
+        rw_profile_free(&runs[i].profile);
     }
     return failed ? -1 : 0;
 }

@@ -100,16 +100,17 @@ static bool same_shape(const struct rw_pattern *a, const struct rw_pattern *b)
 static void pair_patterns(struct rw_difference *difference)
 {
     RW_EACH (pattern, &difference->sides[0].analysis.patterns.list)
-        *RW_PUSH(&difference->patterns) = (struct rw_compared_pattern){{pattern, NULL}};
+        *RW_PUSH(&difference->patterns) = (struct rw_compared_pattern){{pattern, NULL}, pattern};
     RW_EACH (pattern, &difference->sides[1].analysis.patterns.list) {
         struct rw_compared_pattern *match = NULL;
         RW_EACH (row, &difference->patterns)
-            if (!match && !row->sides[1] && same_shape(row->sides[0], pattern))
+            if (!match && !row->sides[1] && same_shape(row->shape, pattern))
                 match = row;
         if (match)
             match->sides[1] = pattern;
         else
-            *RW_PUSH(&difference->patterns) = (struct rw_compared_pattern){{NULL, pattern}};
+            *RW_PUSH(&difference->patterns) =
+                (struct rw_compared_pattern){{NULL, pattern}, pattern};
     }
 }
 

@@ -25,6 +25,7 @@ struct rw_compared_figure {
 
 struct rw_compared_pattern {
     const struct rw_pattern *sides[RW_SIDES]; /* NULL where a run lacks it */
+    const struct rw_pattern *shape;           /* the first of those that it has */
 };
 
 struct rw_difference {

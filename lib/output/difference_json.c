@@ -35,14 +35,14 @@ static json_t *placement_json(const struct rw_difference *difference)
 
 static json_t *pattern_json(const struct rw_compared_pattern *row)
 {
-    const struct rw_pattern *either = row->sides[row->sides[0] ? 0 : 1];
+    const struct rw_pattern *shape = row->shape;
     struct rw_cost a = row->sides[0] ? row->sides[0]->cost : (struct rw_cost){0},
                    b = row->sides[1] ? row->sides[1]->cost : (struct rw_cost){0};
-    return json_pack("{ss ss so* so so}", "kind", rw_pattern_names[either->kind], "name",
-                     rw_pattern_text(either).text, "stride",
-                     either->kind == RW_PATTERN_STRIDE ? json_integer(either->stride) : NULL,
-                     "bytes", pair_json((double)a.bytes, (double)b.bytes, RW_UNIT_BYTES),
-                     "modelled_seconds", pair_json(a.seconds, b.seconds, RW_UNIT_SECONDS));
+    return json_pack("{ss ss so* so so}", "kind", rw_pattern_names[shape->kind], "name",
+                     rw_pattern_text(shape).text, "stride",
+                     shape->kind == RW_PATTERN_STRIDE ? json_integer(shape->stride) : NULL, "bytes",
+                     pair_json((double)a.bytes, (double)b.bytes, RW_UNIT_BYTES), "modelled_seconds",
+                     pair_json(a.seconds, b.seconds, RW_UNIT_SECONDS));
 }
 
 static json_t *site_json(const struct rw_site_pair *pair)

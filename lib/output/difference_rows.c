@@ -130,9 +130,8 @@ static void add_patterns(rw_difference_rows *rows, const struct rw_difference *d
     for (size_t i = 0; i < RW_MIN(difference->patterns.count, most); i++) {
         const struct rw_pattern *a = difference->patterns.items[i].sides[0],
                                 *b = difference->patterns.items[i].sides[1];
-        if (a || b)
-            add_figures(rows, rw_pattern_text(a ? a : b).text, RW_UNIT_BYTES,
-                        a ? (double)a->cost.bytes : 0, b ? (double)b->cost.bytes : 0);
+        add_figures(rows, rw_pattern_text(difference->patterns.items[i].shape).text, RW_UNIT_BYTES,
+                    a ? (double)a->cost.bytes : 0, b ? (double)b->cost.bytes : 0);
     }
     add_remainder(rows, difference->patterns.count, most);
 }
