@@ -60,7 +60,8 @@ static inline int32_t rw_working_threads(const struct rw_rank *rank)
     return RW_MIN(RW_MAX(rank->busy_threads, 1), RW_MOST_CPUS);
 }
 
-#define RW_EACH_CPU(cpu, set) \
-    for (int cpu = hwloc_bitmap_first(set); (cpu) >= 0; (cpu) = hwloc_bitmap_next(set, cpu))
+#define RW_EACH_CPU(cpu, set)                            \
+    for (int cpu = hwloc_bitmap_first(set); /* NOLINT */ \
+         (cpu) >= 0; (cpu) = hwloc_bitmap_next(set, cpu))
 
 #endif

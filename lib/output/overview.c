@@ -169,12 +169,12 @@ static void give_verdict(struct rw_overview *overview, const struct rw_analysis 
     } else if (machine->nodes == 1) {
         overview->verdict = "Nothing on one node. To see what the job would cost on several, add "
                             "--ranks-per-node N.";
-    } else if (analysis->plan.improves) {
+    } else if (analysis->searched && analysis->plan.improves) {
         overview->verdict = "Nothing: the best placement that was found would gain too little.";
     } else if (analysis->searched) {
         overview->verdict = "Nothing: no placement was found that would cost less on this network.";
     } else {
-        overview->verdict = "Neither block nor round-robin would cost less. To search further:";
+        overview->verdict = "Neither block nor round-robin would gain much. To search further:";
         overview->command = analysis->remap_command;
     }
 }

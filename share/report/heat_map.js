@@ -37,10 +37,10 @@ class HeatMap {
         this.grid = { unit: 1, row: 0, column: 0, side: 0, sums: new Float64Array() };
     }
 
-    /** Sums the cells into the squares that cover the window. @param {Window} window */
-    sum(window) {
+    /** Sums the cells into the squares that cover the window.
+     * @param {Window} window @param {number} unit Ranks to a square: a whole number of bins. */
+    sum(window, unit) {
         const { ranksPerBin, side: bins, bytes, toAll } = this.view;
-        const unit = ranksPerBin * 2 ** Math.max(Math.ceil(Math.log2(window.size / MOST_SQUARES / ranksPerBin)), 0);
         const [row, column] = [Math.floor(window.row / unit), Math.floor(window.column / unit)];
         const side = Math.ceil(window.size / unit) + 1;
         const sums = new Float64Array(side * side);
@@ -185,13 +185,15 @@ function showMatrix(data) {
         const shown = maps.filter((map) => map !== hiddenMap);
         window.row = Math.max(Math.min(window.row, ranks - window.size), 0);
         window.column = Math.max(Math.min(window.column, ranks - window.size), 0);
-        for (const map of shown) map.sum(window);
+        // One colour means one amount only if the squares of both maps are as large.
+        const finest = 2 ** Math.ceil(Math.log2(window.size / MOST_SQUARES));
+        const unit = Math.max(finest, ...shown.map(({ view }) => view.ranksPerBin));
+        for (const map of shown) map.sum(window, unit);
         const colourOf = colourScale(shown);
         for (const map of shown) map.draw(window, colourOf, inputById("borders").checked);
-        const unit = largest(shown.map(({ grid }) => grid.unit));
         byId("matrix-range").textContent =
             `Showing ${countText(Math.round(window.size))} of ${countText(ranks)} ranks each way` +
-            (unit > 1 ? `, up to ${countText(unit)} to a square.` : ".");
+            (unit > 1 ? `, ${countText(unit)} to a square.` : ".");
     };
     const zoom = (/** @type {number} */ factor, [down, across] = [0.5, 0.5]) => {
         const size = Math.min(Math.max(window.size / factor, CLOSEST_ZOOM), ranks);

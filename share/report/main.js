@@ -108,6 +108,7 @@ function showTime({ ranks, timeline }) {
     const partly = ranks.waited.length && ranks.waited.length < ranks.inMpi.length;
     const notes = [
         each > 1 && `Of every ${each} ranks, the one with the least time in MPI is shown.`,
+        timeline && "Starting and ending MPI do not count.",
         timeline?.sampled && "Waiting is estimated from a sample of the calls.",
         partly && `Waiting was examined on the first ${countText(ranks.waited.length)} ranks only.`,
         timeline?.endsEarly && "A size budget ran out, so later calls are missing from the right-hand chart.",

@@ -11,7 +11,7 @@ from support.schema import validated
 TROUBLES = Path(__file__).parent / "programs/troubles.c"
 ON_ONE_CPU = {
     "openmpi4": ["--cpu-set", "0", "--bind-to", "none"],
-    "openmpi5": ["--map-by", "slot:PE-LIST=0:OVERSUBSCRIBE", "--bind-to", "core:overload-allowed"],
+    "openmpi5": ["--map-by", "rankfile:FILE=ranks:OVERSUBSCRIBE", "--bind-to", "core:overload-allowed"],
     "hydra": ["-bind-to", "user:0,0"],
     "intel": ["-genv", "I_MPI_PIN=1", "-genv", "I_MPI_PIN_PROCESSOR_LIST=0,0"],
 }
@@ -49,6 +49,7 @@ class Findings(TestCase):
     def test_the_fix_for_a_shared_core_parts_the_ranks(self, mpi):
         cores = {path.read_text() for path in Path("/sys/devices/system/cpu").glob("*/topology/thread_siblings")}
         need(len(cores) > 1 and len(os.sched_getaffinity(0)) == os.cpu_count(), "all of several cores", debian=False)
+        (self.scratch / "ranks").write_text("rank 0=localhost slot=0\nrank 1=localhost slot=0\n")
         crowding = ON_ONE_CPU[mpi.launcher]
         before = self.launch(mpi, "before", mpi.mpirun[0], *crowding, "-n", 2, mpi.compile(TROUBLES), "waits")
         finding = before["shared-cores"]
