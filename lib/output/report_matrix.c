@@ -52,8 +52,8 @@ void rw_print_matrix(const struct rw_page *page)
     RW_EACH (cell, &heat.cells)
         cells[cell->index] = (double)cell->bytes;
     for (int32_t i = 0; i < heat.side * heat.side; i++) {
-        cells[i] += (double)heat.to_all[i / heat.side] *
-                    RW_MIN(each, traffic->ranks - i % heat.side * each);
+        int32_t receivers = RW_MIN(each, traffic->ranks - i % heat.side * each);
+        cells[i] += (double)heat.to_all[i / heat.side] * receivers;
         most = fmax(most, cells[i]);
     }
     rw_print_heading(page, "%-*s to (#: up to %s)\n", LABEL_COLUMNS, "Bytes from",
