@@ -53,7 +53,8 @@ void rw_print_matrix(const struct rw_page *page)
         cells[cell->index] = (double)cell->bytes;
     for (int32_t i = 0; i < heat.side * heat.side; i++) {
         int32_t receivers = RW_MIN(each, traffic->ranks - i % heat.side * each);
-        cells[i] += (double)heat.to_all[i / heat.side] * receivers;
+        uint64_t to_each = heat.to_all[i / heat.side];
+        cells[i] += (double)to_each * receivers;
         most = fmax(most, cells[i]);
     }
     rw_print_heading(page, "%-*s to (#: up to %s)\n", LABEL_COLUMNS, "Bytes from",
