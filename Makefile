@@ -103,6 +103,8 @@ install: all
 	install -D -m 755 $(RECORDER) $(ROOT)/lib/librankwise.so
 	install -D -m 755 $(AGENT) $(ROOT)/libexec/rankwise/agent
 	install -D -m 644 $(PROBE) $(ROOT)/share/rankwise/probe.c
+	install -D -m 644 -t $(ROOT)/share/rankwise/ci $(srcdir)/share/ci/*.*
+	install -m 755 $(srcdir)/share/ci/rankwise-gate $(ROOT)/share/rankwise/ci
 	install -D -m 644 -t $(ROOT)/share/man/man1 $(dir $(MAN_PAGES))*.1
 	install -D -m 644 -t $(ROOT)/share/doc/rankwise $(srcdir)/COPYING $(srcdir)/share/doc/*.*
 	install -D -m 644 -t $(ROOT)/share/bash-completion/completions $(srcdir)/share/completions/rankwise

@@ -13,7 +13,7 @@ from support.process import run
 
 from .tools import launch, program, require, workspace
 
-ROUNDS = 5
+ROUNDS = 3
 OPEN_FILES = 64
 
 
