@@ -1,3 +1,4 @@
+#include "destination.h"
 #include "source.h"
 #include "source_machine.h"
 
@@ -87,7 +88,8 @@ static int run(const struct rw_command *command, int argc, char **argv, struct r
     int format = operand < 0 ? -1 : rw_choose("format", format_name, FORMATS, error);
     struct answer answer = {0};
     if (format < 0 || rw_choose_sections(section_names, &answer.sections, error) ||
-        rw_check_not_source(path, argv[operand], error))
+        rw_check_destination(path, argv[operand], machine_options, error) ||
+        rw_check_not_input(path, "plan", plan_path, error))
         return -1;
     if (section_names && printers[format] != print_text)
         return RW_FAIL(error, "--sections is for text: the other formats have every section");

@@ -10,7 +10,7 @@ int rw_machine_for_source(struct rw_machine *machine, const struct rw_profile *p
     if (!rw_is_bare_traffic(profile))
         return 0;
     machine->recorded_placement = false;
-    if (!options->latency) {
+    if (!options->latency && profile->lacks & RW_LACKS_MESSAGE_COUNTS) {
         machine->latency = machine->overhead = 0;
         machine->latency_given = false;
         machine->latency_file = NULL;

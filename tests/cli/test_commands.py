@@ -59,6 +59,13 @@ class Commands(TestCase):
         self.assertIn("never overwritten", rankwise("report", self.trace, "-o", rank, status=2).stderr)
         self.assertEqual(rank.read_bytes(), (TRACE / rank.name).read_bytes())
 
+    def test_a_report_never_replaces_one_of_its_inputs(self):
+        given = self.scratch / "given"
+        given.write_text("bandwidth = 1Gbit\n")
+        for option in ("--machine", "--plan"):
+            rankwise("report", TRACE, option, given, "-o", given, status=2)
+            self.assertEqual(given.read_text(), "bandwidth = 1Gbit\n")
+
     def test_a_full_disk_is_an_error(self):
         result = run(["sh", "-c", '"$0" report "$1" >/dev/full', RANKWISE, TRACE], status=2)
         self.assertIn("No space left", result.stderr)
