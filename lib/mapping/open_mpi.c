@@ -1,6 +1,7 @@
 /* Open MPI 4 and 5: a rankfile, which takes hwloc's logical numbers. */
 #include "mapping/launcher.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static bool sets_placement(const char *parameter)
@@ -64,12 +65,26 @@ static int write_rankfile(const struct rw_seating *seating, FILE *file, struct r
     return 0;
 }
 
+#define DEFAULT_POLICY "OMPI_MCA_rmaps_base_mapping_policy"
+
+/* Open MPI 4 refuses a rankfile beside a default policy. One in a site's parameter file would have
+ * placed any job whose line names none. */
+static bool may_have_default_policy(const struct rw_launch_request *request)
+{
+    bool named = !request->line_length;
+    for (size_t i = 0; i < request->line_length; i++)
+        named |= strstr(request->line[i], "-map-by") || strstr(request->line[i], "-rankfile");
+    return !named || getenv(DEFAULT_POLICY);
+}
+
 static int prepare_4(const struct rw_launch_request *request, FILE *file, struct rw_launch *launch,
                      struct rw_error *error)
 {
     rw_words *args = &launch->settings.args;
     RW_ADD_WORD(args, "--rankfile");
     RW_ADD_WORD(args, "%s", request->path);
+    if (may_have_default_policy(request))
+        RW_ADD_WORD(&launch->settings.env, DEFAULT_POLICY "=");
     if (splits_cores(request->seating))
         RW_ADD_WORD(args, "--use-hwthread-cpus");
     if (!request->seating->hosts[0])
