@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -30,6 +31,9 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < RW_LENGTH(commands); i++) {
         if (strcmp(argv[1], commands[i]->name) != 0)
             continue;
+        /* A closed pipe is then a write error. A child process would inherit this. */
+        if (!commands[i]->ends_options_at_operand)
+            signal(SIGPIPE, SIG_IGN);
         struct rw_error error;
         int status = commands[i]->run(commands[i], argc - 1, argv + 1, &error);
         if (status < 0)

@@ -105,6 +105,11 @@ static int load_run(const struct rw_run_folder *run, struct rw_profile *profile,
     rw_merger_free(&loading.merger);
     if (loading.failed)
         return -1;
+    if (!profile->nodes.count)
+        return RW_FAIL(
+            error,
+            "every file in %s is damaged or empty from its first block on: record the job again",
+            run->path);
     profile->complete = true;
     for (int32_t rank = 0; rank < profile->rank_count; rank++)
         profile->complete &= profile->ranks[rank].state == RW_RANK_FINISHED;

@@ -1,6 +1,8 @@
 """Options, output files, and the Matrix Market export."""
 
+import os
 import shutil
+import subprocess
 
 from support import RANKWISE, REPO, TestCase, matrix, rankwise
 from support.process import run
@@ -65,6 +67,14 @@ class Commands(TestCase):
         for option in ("--machine", "--plan"):
             rankwise("report", TRACE, option, given, "-o", given, status=2)
             self.assertEqual(given.read_text(), "bandwidth = 1Gbit\n")
+
+    def test_a_closed_pipe_is_an_error(self):
+        reading, writing = os.pipe()
+        os.close(reading)
+        with open(writing, "w") as pipe:
+            result = subprocess.run([RANKWISE, "report", TRACE], stdout=pipe, stderr=subprocess.PIPE)
+        self.assertEqual(result.returncode, 2)
+        self.assertIn(b"Broken pipe", result.stderr)
 
     def test_a_full_disk_is_an_error(self):
         result = run(["sh", "-c", '"$0" report "$1" >/dev/full', RANKWISE, TRACE], status=2)

@@ -42,6 +42,11 @@ class Sources(TestCase):
         (self.trace / "job-7/rank-0.rwt").write_text("something else entirely")
         self.refused(self.trace, "is not a rankwise trace")
 
+    def test_nothing_but_headers(self):
+        for path in self.copy():
+            path.write_bytes(path.read_bytes()[:1200])
+        self.refused(self.trace, "is damaged or empty")
+
     def test_a_newer_format(self):
         self.rewrite_identity(self.copy()[2], 8, 2)
         self.refused(self.trace, "use a newer rankwise")

@@ -1,0 +1,66 @@
+"""Input past a stated limit is refused before it can use much memory or time."""
+
+import shutil
+import struct
+import zlib
+
+from support import RANKWISE, REPO, TestCase
+from support.process import run
+
+TRACE = REPO / "tests/released/format-1/finished"
+HEADER_BYTES = 1152
+
+
+def number(value):
+    return bytes([value & 0x7F | 0x80]) + number(value >> 7) if value > 0x7F else bytes([value])
+
+
+class Limits(TestCase):
+    def capped(self, *arguments, status=2):
+        """AddressSanitizer reserves terabytes of address space, so it has a cap of its own."""
+        sanitized = b"__asan_init" in RANKWISE.read_bytes()
+        caps = "ulimit -t 5" + ("" if sanitized else "; ulimit -d 200000")
+        env = {"ASAN_OPTIONS": "max_allocation_size_mb=200"}
+        return run(["sh", "-c", f'{caps}; "$@"', "sh", RANKWISE, *arguments], env=env, status=status)
+
+    def refused(self, *arguments):
+        message = self.capped(*arguments).stderr
+        self.assertRegex(message, r"\Arankwise: .+\n\Z")
+        self.assertNotIn("out of memory", message)
+
+    def file(self, text):
+        (self.scratch / "input").write_text(text)
+        return self.scratch / "input"
+
+    def test_ranks(self):
+        banner = "%%MatrixMarket matrix coordinate integer general\n"
+        self.refused("report", self.file(f"{banner}2000000000 2000000000 1\n1 2 3\n"))
+        self.refused("report", self.file(f"{banner}4 4 2000000000\n1 2 3\n"))
+        self.refused("report", self.file("[a:1] Rank 2000000000 bound to package[0][core:0]\n"))
+        self.refused("report", TRACE, "--placement", self.file("rank 2000000000=a slot=0\n"))
+
+    def test_networks(self):
+        for network in ("torus:100000x100000", "torus:2^64", "tree:1000,1000", "dragonfly:9999,9999,9999"):
+            self.refused("report", TRACE, "--network", network)
+
+    def test_host_ranges(self):
+        for hosts in ("n[0-999999999]", "a[0-9999]b[0-9999]c[0-9999]"):
+            self.refused("report", TRACE, "--network", self.file(f"SwitchName=s Nodes={hosts}\n"))
+            self.refused("remap", TRACE, "--hosts", hosts, "-o", self.scratch / "plan")
+
+    def test_nesting(self):
+        chain = "".join(f"SwitchName=s{i + 1} Switches=s{i}\n" for i in range(50000))
+        self.refused("report", TRACE, "--network", self.file(f"SwitchName=s0 Nodes=node0\n{chain}"))
+        self.refused("check", TRACE, "--baseline", self.file("[" * 500000))
+        self.refused("report", TRACE, "--plan", self.file('{"a":' * 100000))
+
+    def test_a_block_that_claims_to_be_huge_is_damage(self):
+        header = bytearray((TRACE / "rank-0.rwt").read_bytes()[:HEADER_BYTES])
+        shutil.copytree(TRACE, self.trace)
+        inflating = number(2**28) + number(4) + b"\0\0\0\0"
+        for length, payload in ((2**32 - 1, b""), (len(inflating), inflating)):
+            checked = struct.pack("<II", 1, length) + payload
+            block = b"RWbk" + struct.pack("<I", zlib.crc32(checked)) + checked
+            struct.pack_into("<Q", header, 64, HEADER_BYTES + len(block))
+            (self.trace / "rank-0.rwt").write_bytes(header + block)
+            self.assertIn("a damaged block at byte 1152", self.capped("report", self.trace, status=0).stdout)
