@@ -72,7 +72,7 @@ static int run(const struct rw_command *command, int argc, char **argv, struct r
         {0},
     };
     int operand = rw_parse_options(command, options, argc, argv, error);
-    if (operand < 0 || rw_spare_inputs(path, argv + operand, argc - operand, error))
+    if (operand < 0 || rw_spare_inputs(path, argv + operand, argc - operand, gate.machine, error))
         return -1;
 
     struct rw_baseline baseline;

@@ -79,7 +79,8 @@ static int run(const struct rw_command *command, int argc, char **argv, struct r
         return RW_FAIL(error, "check needs --baseline FILE; see 'rankwise check --help'");
     for (int i = 0; i < DESTINATIONS; i++)
         if (rw_check_not_source(destinations[i].path, path, error) ||
-            rw_spare_inputs(destinations[i].path, argv + operand, argc - operand, error))
+            rw_spare_inputs(destinations[i].path, argv + operand, argc - operand, gate.machine,
+                            error))
             return -1;
 
     struct rw_baseline baseline;
@@ -87,8 +88,10 @@ static int run(const struct rw_command *command, int argc, char **argv, struct r
     struct rw_machine machine = {0};
     bool moved;
     int status = -1;
-    if (!rw_baseline_read(&baseline, path, error) &&
-        !rw_apply_gate_options(&baseline, &gate, &moved, error) &&
+    bool failed = rw_baseline_read(&baseline, path, error);
+    for (int i = 0; !failed && i < DESTINATIONS; i++)
+        failed = rw_spare_inputs(destinations[i].path, NULL, 0, baseline.machine, error);
+    if (!failed && !rw_apply_gate_options(&baseline, &gate, &moved, error) &&
         !rw_summarise_sources(&runs, &machine, argv + operand, argc - operand, &baseline.machine,
                               error) &&
         !make_comparable(&baseline.summary, &runs, &machine, moved, error)) {

@@ -32,7 +32,7 @@ static int run(const struct rw_command *command, int argc, char **argv, struct r
     };
     int operand = rw_parse_options(command, options, argc, argv, error);
     int format = operand < 0 ? -1 : rw_choose("format", format_name, FORMATS, error);
-    if (format < 0 || rw_spare_inputs(path, argv + operand, RW_SIDES, error))
+    if (format < 0 || rw_spare_inputs(path, argv + operand, RW_SIDES, machine_options, error))
         return -1;
 
     struct {

@@ -1,5 +1,6 @@
 #include "gate.h"
 
+#include "destination.h"
 #include "source_machine.h"
 
 #include "output/text.h"
@@ -9,12 +10,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
-int rw_spare_inputs(const char *output, char *const *inputs, int count, struct rw_error *error)
+int rw_spare_inputs(const char *output, char *const *inputs, int count,
+                    struct rw_machine_options machine, struct rw_error *error)
 {
     for (int i = 0; i < count; i++)
         if (rw_check_not_source(output, inputs[i], error))
             return -1;
-    return 0;
+    return rw_check_destination(output, NULL, machine, error);
 }
 
 int rw_apply_gate_options(struct rw_baseline *baseline, const struct rw_gate_options *options,
@@ -49,6 +51,11 @@ static int check_whole(const char *source, const struct rw_profile *profile, str
                                          [RW_RANK_UNFINISHED] = "did not reach MPI_Finalize",
                                          [RW_RANK_STOPPED] = "stopped recording early",
                                          [RW_RANK_DAMAGED] = "left a damaged trace"};
+    if (profile->other_runs)
+        return RW_FAIL(error,
+                       "%s holds %zu jobs, and a verdict on one would hide the others: name one "
+                       "job's folder, such as %s",
+                       source, profile->other_runs + 1, profile->path);
     RW_ARRAY(int32_t) ranks = {0};
     enum rw_rank_state state = RW_RANK_FINISHED;
     for (int32_t rank = 0; !profile->complete && rank < profile->rank_count; rank++) {
@@ -75,15 +82,6 @@ static enum rw_policy recorded_policy(const struct rw_profile *profile)
     return policy;
 }
 
-/* Whether --ranks-per-node only repeats how the job ran. */
-static bool ran_with(const struct rw_profile *profile, const char *ranks_per_node)
-{
-    char *end;
-    long per_node = strtol(ranks_per_node, &end, 10);
-    return !*end && per_node > 0 && per_node <= profile->rank_count &&
-           per_node * (long)profile->nodes.count == profile->rank_count;
-}
-
 /* A real launch on several nodes keeps its placement under --ranks-per-node, or a change of it
  * would go unseen. The switches that a scheduler happened to give it do not count. */
 static int make_machine(struct rw_machine *machine, const struct rw_profile *profile,
@@ -94,10 +92,12 @@ static int make_machine(struct rw_machine *machine, const struct rw_profile *pro
         enum rw_policy policy = recorded_policy(profile);
         if (policy == RW_POLICY_ROUND_ROBIN)
             options->placement = rw_policy_names[policy];
-        else if (policy == RW_POLICY_CUSTOM && ran_with(profile, options->ranks_per_node))
+        else if (policy == RW_POLICY_CUSTOM && rw_ran_with(profile, options->ranks_per_node))
             options->ranks_per_node = NULL;
     }
     struct rw_machine_options settled = *options;
+    if (settled.ranks_per_node && !settled.placement)
+        settled.placement = rw_policy_names[RW_POLICY_BLOCK];
     struct rw_text one_switch = rw_text("switch:%zu", profile->nodes.count);
     if (spans_nodes && !settled.network && !settled.ranks_per_node)
         settled.network = one_switch.text;

@@ -4,6 +4,7 @@
 #include "output/text.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -64,6 +65,14 @@ int rw_check_not_source(const char *path, const char *source, struct rw_error *e
         out.st_ino == in.st_ino)
         return RW_FAIL(error, "%s is the source, and is never overwritten: choose another name",
                        path);
+    /* Monitoring output is named by a prefix or a directory, so its files are known by their
+     * suffix. */
+    const char *suffix = path ? strrchr(path, '.') : NULL;
+    if (suffix && strcmp(suffix, ".prof") == 0 && stat(path, &out) == 0)
+        return RW_FAIL(
+            error,
+            "%s may be Open MPI's monitoring output, and is never overwritten: choose another name",
+            path);
     return 0;
 }
 

@@ -89,9 +89,24 @@ static void share_out(struct steadying *state, const struct rw_flow *sum, const 
     }
 }
 
+/* A hub also takes part in halos, where a few of the flows happen to join it to its spokes. */
+static bool serves_spokes(const struct steadying *state, struct span site)
+{
+    size_t count = 0;
+    RW_EACH (entry, &site)
+        count += is_spoke(state, entry->flow.source, entry->flow.destination) ||
+                 is_spoke(state, entry->flow.destination, entry->flow.source);
+    return 2 * count > RW_MIN(site.count, (size_t)state->ranks);
+}
+
 static bool steady_messages(struct steadying *state, struct span site)
 {
     int32_t site_hub = hub_of_site(state, site);
+    if (site_hub == NO_HUB && !serves_spokes(state, site)) {
+        RW_EACH (entry, &site)
+            *RW_PUSH(state->flows) = entry->flow;
+        return false;
+    }
     rw_flow_list sums = {0};
     RW_EACH (entry, &site) {
         struct rw_flow flow = entry->flow;
@@ -118,7 +133,22 @@ static bool steady_messages(struct steadying *state, struct span site)
     return evened;
 }
 
-/* As in a halo: every rank makes as many calls to as many targets as it is the target of. */
+/* Three ranks or more send each distance on average, and at most half of the possible distances
+ * occur. */
+static bool has_few_strides(const struct steadying *state, struct span site)
+{
+    struct rw_map strides = {0};
+    RW_EACH (entry, &site)
+        rw_count_up(&strides,
+                    (uint64_t)((entry->flow.destination - entry->flow.source + state->ranks) %
+                               state->ranks));
+    bool few = 3 * strides.count <= site.count && 2 * strides.count <= (size_t)state->ranks;
+    rw_map_free(&strides);
+    return few;
+}
+
+/* As in a halo: all flows are alike, and each rank has as many as any other or, where there is a
+ * boundary, they keep to a few strides. */
 static bool is_fixed_exchange(const struct steadying *state, struct span site)
 {
     size_t ranks = (size_t)state->ranks, *degrees = rw_allocate(2 * ranks, sizeof *degrees);
@@ -130,10 +160,11 @@ static bool is_fixed_exchange(const struct steadying *state, struct span site)
                  entry->flow.messages == site.items->flow.messages &&
                  entry->flow.bytes == site.items->flow.bytes;
     }
+    bool regular = true;
     for (size_t i = 0; i < 2 * ranks; i++)
-        fixed &= degrees[i] == degrees[0];
+        regular &= degrees[i] == degrees[0];
     free(degrees);
-    return fixed;
+    return fixed && (regular || has_few_strides(state, site));
 }
 
 static bool steady_accesses(struct steadying *state, struct span site, const rank_list *everyone)

@@ -61,12 +61,17 @@ class Commands(TestCase):
         self.assertIn("never overwritten", rankwise("report", self.trace, "-o", rank, status=2).stderr)
         self.assertEqual(rank.read_bytes(), (TRACE / rank.name).read_bytes())
 
-    def test_a_report_never_replaces_one_of_its_inputs(self):
+    def test_an_output_never_replaces_an_input(self):
         given = self.scratch / "given"
         given.write_text("bandwidth = 1Gbit\n")
         for option in ("--machine", "--plan"):
             rankwise("report", TRACE, option, given, "-o", given, status=2)
-            self.assertEqual(given.read_text(), "bandwidth = 1Gbit\n")
+        for command in (["diff", TRACE], ["baseline"], ["check", "--baseline", "any"]):
+            refused = rankwise(*command, TRACE, "--machine", given, "-o", given, status=2)
+            self.assertIn("never overwritten", refused.stderr)
+        given = given.rename(self.scratch / "run.1.prof")
+        self.assertIn("never overwritten", rankwise("report", self.scratch, "-o", given, status=2).stderr)
+        self.assertEqual(given.read_text(), "bandwidth = 1Gbit\n")
 
     def test_a_closed_pipe_is_an_error(self):
         reading, writing = os.pipe()

@@ -36,6 +36,8 @@ class WholeLoop(TestCase):
         self.assertEqual(matrix(self.trace), monitoring.matrix(judge))
         found = report(self.trace)
         self.assertEqual(found["placement"]["policy"], "round-robin")
+        restated = rankwise("report", self.trace, "--ranks-per-node", 4, "--format", "json")
+        self.assertEqual(json.loads(restated.stdout)["placement"], found["placement"])
         self.assertIn("round-robin-placement", [finding["id"] for finding in found["findings"]])
         grid = map(int, re.search(r"(\d+) by (\d+) by (\d+) MPI processor grid", output).groups())
         self.assertEqual(sorted(found["patterns"][0]["dims"]), sorted(side for side in grid if side > 1))

@@ -47,6 +47,22 @@ class Gate(TestCase):
         self.assertEqual(checks["run_seconds"]["result"], "ungated")
 
     @each_mpi(only=OPEN_MPI)
+    def test_control_traffic_does_not_make_a_fixed_chain_look_like_shared_work(self, mpi):
+        program = mpi.compile(GATED.with_name("open_chain.c"))
+        self.save(self.job(mpi, program=program), "--ranks-per-node", 4)
+        checks = check(self.baseline, self.job(mpi, "control", program=program), status=1)
+        self.assertEqual(checks["off_node_bytes"]["before"], 3 * 10 * 100000)
+        self.assertLess(checks["off_node_bytes"]["after"], 3 * 10 * 100000 + 100)
+
+    @each_mpi(only=OPEN_MPI)
+    def test_a_directory_of_several_jobs_is_not_judged_by_its_last(self, mpi):
+        trace = self.job(mpi, ranks=4)
+        self.save(trace)
+        self.attempt(mpi, [mpi.compile(GATED)], 4, {"RANKWISE_DIR": trace})
+        refused = rankwise("check", trace, "--baseline", self.baseline, status=2)
+        self.assertIn("name one job's folder", refused.stderr)
+
+    @each_mpi(only=OPEN_MPI)
     def test_each_change_to_the_program_is_caught_and_named(self, mpi):
         usual = self.job(mpi)
         self.save(usual, *TORUS)
