@@ -1,11 +1,15 @@
 #include "network/node.h"
 
 #include "base/memory.h"
+#include "profile/topology_text.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <string.h>
+#include <unistd.h>
 
 /* The product of the description's counts, leaving out attributes in brackets. */
 static double synthetic_cpus(const char *text)
@@ -20,26 +24,33 @@ static double synthetic_cpus(const char *text)
     return cpus;
 }
 
+static int read_xml(const char *path, hwloc_topology_t *topology, struct rw_error *error)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return RW_FAIL(error, "cannot open %s: %s", path, strerror(errno));
+    char *xml = rw_allocate(RW_LARGEST_NODE_FILE + 2, 1);
+    bool fits = fread(xml, 1, RW_LARGEST_NODE_FILE + 1, file) <= RW_LARGEST_NODE_FILE;
+    fclose(file);
+    *topology = fits ? rw_topology_from_xml(xml) : NULL;
+    free(xml);
+    if (!fits)
+        return RW_FAIL(error, "%s is over the limit of %d MiB", path, RW_LARGEST_NODE_FILE >> 20);
+    return *topology ? 0
+                     : RW_FAIL(error,
+                               "hwloc cannot read %s: write it with 'lstopo FILE.xml', and with "
+                               "hwloc 3 add '--export-xml-flags v2'",
+                               path);
+}
+
 int rw_describe_node(const char *description, hwloc_topology_t *topology, struct rw_error *error)
 {
-    struct stat file;
-    bool is_file = stat(description, &file) == 0;
-    if (!is_file && synthetic_cpus(description) > RW_MOST_SYNTHETIC_CPUS)
+    if (access(description, F_OK) == 0)
+        return read_xml(description, topology, error);
+    if (synthetic_cpus(description) > RW_MOST_SYNTHETIC_CPUS)
         return RW_FAIL(error, "'%s' has over %d CPUs", description, RW_MOST_SYNTHETIC_CPUS);
-    hwloc_topology_t made;
-    if (hwloc_topology_init(&made))
-        rw_out_of_memory();
-    if (!(is_file ? hwloc_topology_set_xml : hwloc_topology_set_synthetic)(made, description) &&
-        !hwloc_topology_load(made)) {
-        *topology = made;
+    if ((*topology = rw_topology_from_synthetic(description)))
         return 0;
-    }
-    hwloc_topology_destroy(made);
-    if (is_file)
-        return RW_FAIL(error,
-                       "hwloc cannot read %s: write it with 'lstopo FILE.xml', and with hwloc 3 "
-                       "add '--export-xml-flags v2'",
-                       description);
     return RW_FAIL(error,
                    "'%s' is neither a file nor a description such as 'package:2 core:8 pu:2'",
                    description);

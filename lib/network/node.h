@@ -6,7 +6,7 @@
 
 #include <hwloc.h>
 
-enum { RW_MOST_SYNTHETIC_CPUS = 1 << 13 };
+enum { RW_MOST_SYNTHETIC_CPUS = 1 << 13, RW_LARGEST_NODE_FILE = 1 << 26 };
 
 /* From an hwloc XML file or a synthetic description. The caller destroys the topology. */
 int rw_describe_node(const char *description, hwloc_topology_t *topology, struct rw_error *error);

@@ -1,20 +1,10 @@
 #include "profile/node_topology.h"
 
+#include "profile/topology_text.h"
 #include "trace/directory.h"
 #include "trace/reader.h"
 
 #include <stdlib.h>
-
-static int parse(const struct rw_fact *xml, hwloc_topology_t *topology)
-{
-    if (hwloc_topology_init(topology))
-        rw_out_of_memory();
-    if (hwloc_topology_set_xmlbuffer(*topology, xml->value, (int)xml->length + 1) == 0 &&
-        hwloc_topology_load(*topology) == 0)
-        return 0;
-    hwloc_topology_destroy(*topology);
-    return -1;
-}
 
 int rw_node_topology(const struct rw_profile *profile, int32_t node, hwloc_topology_t *topology,
                      struct rw_error *error)
@@ -28,8 +18,8 @@ int rw_node_topology(const struct rw_profile *profile, int32_t node, hwloc_topol
     char *path = rw_format(RW_RANK_PATH, profile->path, (unsigned)recorded->topology_rank);
     struct rw_trace trace;
     int status = rw_read_trace(path, &trace, NULL, NULL, error) ? -1 : 0;
-    const struct rw_fact *xml = rw_trace_fact(&trace, "topology");
-    if (!status && (!xml || parse(xml, topology)))
+    const char *xml = rw_trace_text(&trace, "topology");
+    if (!status && !(xml && (*topology = rw_topology_from_xml(xml))))
         status = RW_FAIL(error, "hwloc cannot read the topology in %s", path);
     rw_trace_free(&trace);
     free(path);

@@ -1,46 +1,78 @@
-/* Feeds a fuzzer's input to a subcommand, so that what a parser accepts is also put to use.
- * RANKWISE_FUZZ names the target. Run it from the top of the source tree. */
+#include "fuzz/fuzz.h"
+
 #include "command.h"
 #include "trace/block.h"
+#include "trace/directory.h"
 
 #include <err.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Valid jobs of millions of ranks are slow without being faults. */
-enum { MOST_WORDS = 12, MOST_RANKS = 64, LONGEST_NUMBER = 3, LONGEST_LIMIT = 8 };
+enum { MOST_WORDS = 12, MOST_RANKS = 8, LONGEST_NUMBER = 3, LONGEST_LIMIT = 8 };
 
 #define MATRIX "tests/fuzz/corpus/matrix/general.mtx"
-/* As words of a command line, these stand for the input's file, its folder, and its text. */
-#define FILE_NAME "@file"
-#define FOLDER "@folder"
+#define TRACE "tests/released/format-1/finished"
+/* As words of a command line, these stand for the input's file or trace directory, its text, and
+ * a path to write to. */
+#define INPUT "@input"
 #define TEXT "@text"
+#define OUTPUT "@output"
 
 static const struct use {
     const char *target;
     const struct rw_command *command;
     const char *words[MOST_WORDS];
 } uses[] = {
-    {"trace", &rw_report_command, {FOLDER}},
-    {"trace", &rw_report_command, {FOLDER, "--format=json", "--ranks-per-node=2"}},
-    {"trace", &rw_export_command, {FOLDER, "--format=perfetto"}},
-    {"matrix", &rw_report_command, {FILE_NAME}},
-    {"log", &rw_report_command, {FILE_NAME}},
-    {"placement", &rw_report_command, {MATRIX, "--placement", FILE_NAME}},
-    {"topology", &rw_report_command, {MATRIX, "--ranks-per-node=1", "--network", FILE_NAME}},
+    {"trace", &rw_report_command, {INPUT, "--sections=all"}},
+    {"trace", &rw_report_command, {INPUT, "--format=json", "--ranks-per-node=2"}},
+    {"trace", &rw_report_command, {INPUT, "--format=html", "--from=1us"}},
+    {"trace", &rw_export_command, {INPUT, "--format=perfetto"}},
+    {"trace", &rw_export_command, {INPUT, "--format=otf2", "-o", OUTPUT}},
+    {"trace", &rw_remap_command, {INPUT, "--least-gain=0", "-o", OUTPUT}},
+    {"trace", &rw_diff_command, {INPUT, TRACE}},
+    {"trace", &rw_baseline_command, {INPUT, "-o", OUTPUT}},
+    {"matrix", &rw_report_command, {INPUT}},
+    {"log", &rw_report_command, {INPUT}},
+    {"placement", &rw_report_command, {MATRIX, "--placement", INPUT}},
+    {"placement", &rw_remap_command, {MATRIX, "--hosts", INPUT, "-o", OUTPUT}},
+    {"topology", &rw_report_command, {MATRIX, "--ranks-per-node=1", "--network", INPUT}},
     {"network", &rw_report_command, {MATRIX, "--ranks-per-node=1", "--network", TEXT}},
+    {"positions",
+     &rw_report_command,
+     {MATRIX, "--ranks-per-node=1", "--network=torus:3x3", "--positions", INPUT}},
+    {"machine", &rw_report_command, {MATRIX, "--machine", INPUT}},
+    {"node", &rw_remap_command, {MATRIX, "--ranks-per-node=2", "--node", INPUT, "-o", OUTPUT}},
+    {"baseline", &rw_check_command, {TRACE, "--baseline", INPUT}},
+    {"plan", &rw_report_command, {TRACE, "--plan", INPUT}},
 };
 
 static const char *target;
-static char folder[] = "/tmp/rankwise-fuzz-XXXXXX", path[sizeof folder + sizeof "/rank-0.rwt"];
+static char folder[] = "/tmp/rankwise-fuzz-XXXXXX";
+static char input_path[sizeof folder + sizeof "/input"],
+    output_path[sizeof folder + sizeof "/output"];
+
+static int remove_entry(const char *path, const struct stat *file, int type, struct FTW *place)
+{
+    (void)file;
+    (void)type;
+    return place->level ? remove(path) : 0;
+}
+
+static void empty_folder(void)
+{
+    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}
 
 static void clean_up(void)
 {
-    unlink(path);
+    empty_folder();
     rmdir(folder);
 }
 
@@ -49,8 +81,16 @@ static void start(void)
     target = getenv("RANKWISE_FUZZ");
     if (!target || !mkdtemp(folder) || !freopen("/dev/null", "w", stdout))
         errx(2, "set RANKWISE_FUZZ to a folder's name in tests/fuzz/corpus");
-    snprintf(path, sizeof path, "%s/rank-0.rwt", folder);
+    snprintf(input_path, sizeof input_path, "%s/input", folder);
+    snprintf(output_path, sizeof output_path, "%s/output", folder);
     atexit(clean_up);
+}
+
+static void write_at(const char *path, const void *bytes, size_t size, uint64_t offset)
+{
+    int fd = open(path, O_WRONLY | O_CREAT, 0600);
+    if (fd < 0 || pwrite(fd, bytes, size, (off_t)offset) != (ssize_t)size || close(fd))
+        err(2, "cannot write %s", path);
 }
 
 /* Otherwise nearly every change would stop at a checksum. Some blocks are left damaged. */
@@ -74,13 +114,50 @@ static void repair_checksums(uint8_t *bytes, size_t size)
     }
 }
 
-/* Numbers too long to be within any limit are still tried. */
-static bool has_large_size(const char *text, size_t size)
+/* To keep inputs small, an open block's rows follow its last event with no gap. */
+static void write_open_rows(const char *path, const uint8_t *bytes, size_t size)
 {
-    for (size_t at = 0, digits; at < size; at += digits + 1)
+    struct rw_header header = {0};
+    memcpy(&header, bytes, RW_MIN(size, sizeof header));
+    uint64_t open = header.progress.open_offset,
+             rows = open + header.progress.event_count * sizeof(struct rw_event);
+    if (open && open < size && rows < size)
+        write_at(path, bytes + rows, size - rows, open + RW_OPEN_ROWS_OFFSET);
+}
+
+/* The input is the ranks' files, one after another. */
+static void write_trace(uint8_t *bytes, size_t size)
+{
+    mkdir(input_path, 0700);
+    for (unsigned rank = 0; size && rank < MOST_RANKS; rank++) {
+        const uint8_t *next = memmem(bytes + 1, size - 1, RW_MAGIC, strlen(RW_MAGIC));
+        size_t length = next ? (size_t)(next - bytes) : size;
+        char *path = rw_format(RW_RANK_PATH, input_path, rank);
+        repair_checksums(bytes, length);
+        write_at(path, bytes, length, 0);
+        write_open_rows(path, bytes, length);
+        free(path);
+        bytes += length;
+        size -= length;
+    }
+}
+
+static bool is_one_of(const char *targets)
+{
+    return strstr(targets, target);
+}
+
+/* Numbers too long to be within any limit are still tried. Text with a slash could be the path of
+ * some other file. */
+static bool is_worth_trying(const char *text, size_t size)
+{
+    if (is_one_of("network machine") && memchr(text, '/', size))
+        return false;
+    for (size_t at = 0, digits; at < size && !is_one_of("trace node baseline plan");
+         at += digits + 1)
         if ((digits = strspn(text + at, "0123456789")) > LONGEST_NUMBER && digits <= LONGEST_LIMIT)
-            return true;
-    return false;
+            return false;
+    return true;
 }
 
 static void run(const struct use *use, const char *text)
@@ -88,34 +165,42 @@ static void run(const struct use *use, const char *text)
     char *argv[MOST_WORDS + 2] = {(char *)use->command->name};
     int argc = 1;
     for (const char *const *word = use->words; *word; word++)
-        argv[argc++] = (char *)(!strcmp(*word, FILE_NAME) ? path
-                                : !strcmp(*word, FOLDER)  ? folder
-                                : !strcmp(*word, TEXT)    ? text
-                                                          : *word);
+        argv[argc++] = (char *)(!strcmp(*word, INPUT)    ? input_path
+                                : !strcmp(*word, OUTPUT) ? output_path
+                                : !strcmp(*word, TEXT)   ? text
+                                                         : *word);
     struct rw_error error;
     optind = 0;
     use->command->run(use->command, argc, argv, &error);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+void try_input(const uint8_t *data, size_t size, bool every_use)
 {
     if (!target)
         start();
-    char *input = memcpy(rw_allocate(size + 1, 1), data, size);
-    bool is_trace = strcmp(target, "trace") == 0;
-    if (is_trace)
-        repair_checksums((uint8_t *)input, size);
-    /* Truncating a file would make ext4 write it out. */
-    unlink(path);
-    int fd = open(path, O_WRONLY | O_CREAT, 0600);
-    if (fd < 0 || write(fd, input, size) != (ssize_t)size || close(fd))
-        err(2, "cannot write %s", path);
-    /* As a network, text with a slash would be the path of some other file. */
-    bool skipped = !is_trace && (has_large_size(input, size) ||
-                                 (!strcmp(target, "network") && strchr(input, '/')));
-    for (size_t i = 0; i < RW_LENGTH(uses) && !skipped; i++)
+    const struct use *choices[RW_LENGTH(uses)];
+    size_t count = 0;
+    for (size_t i = 0; i < RW_LENGTH(uses); i++)
         if (strcmp(uses[i].target, target) == 0)
-            run(&uses[i], input);
+            choices[count++] = &uses[i];
+    if (!count)
+        errx(2, "there is no target %s", target);
+    char *input = memcpy(rw_allocate(size + 1, 1), data, size);
+    for (size_t i = 0; i < count; i++) {
+        if ((!every_use && i != crc32_z(0, data, size) % count) || !is_worth_trying(input, size))
+            continue;
+        if (is_one_of("trace"))
+            write_trace((uint8_t *)input, size);
+        else
+            write_at(input_path, input, size, 0);
+        run(choices[i], input);
+        empty_folder();
+    }
     free(input);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    try_input(data, size, false);
     return 0;
 }

@@ -1,14 +1,12 @@
 /* Runs the fuzz target on the named files, with no fuzzer. */
 #include "base/memory.h"
+#include "fuzz/fuzz.h"
 
 #include <err.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { LARGEST_INPUT = 1 << 20 };
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int main(int argc, char **argv)
 {
@@ -17,7 +15,7 @@ int main(int argc, char **argv)
         FILE *file = fopen(argv[i], "rb");
         if (!file)
             err(2, "%s", argv[i]);
-        LLVMFuzzerTestOneInput(data, fread(data, 1, LARGEST_INPUT, file));
+        try_input(data, fread(data, 1, LARGEST_INPUT, file), true);
         fclose(file);
     }
     free(data);
