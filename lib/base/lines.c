@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static const char spaces[] = " \t\f\v", byte_order_mark[] = "\xEF\xBB\xBF";
 
@@ -86,4 +87,13 @@ int rw_read_lines(const char *path, const char *comment_marks, rw_line_visitor *
     free(reader.text.items);
     fclose(reader.file);
     return status < 0 ? -1 : 0;
+}
+
+int rw_refuse_pipe(const char *path, struct rw_error *error)
+{
+    struct stat file;
+    return stat(path, &file) == 0 && S_ISFIFO(file.st_mode)
+               ? RW_FAIL(error, "%s is a pipe, which can be read only once: save it in a file",
+                         path)
+               : 0;
 }

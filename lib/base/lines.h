@@ -15,6 +15,8 @@ typedef int rw_line_visitor(void *context, char *line, long number, struct rw_er
  * in a backslash continues on the next. A visitor's error gets "PATH:LINE: " put before it. */
 int rw_read_lines(const char *path, const char *comment_marks, rw_line_visitor *visit,
                   void *context, struct rw_error *error);
+/* For input whose kind is found by reading it several times. */
+int rw_refuse_pipe(const char *path, struct rw_error *error);
 /* Cuts the next word off the line, or gives NULL at its end. */
 char *rw_next_word(char **line);
 /* Cuts white space off both ends, in place. */

@@ -100,6 +100,8 @@ int rw_profile_load(const char *source, struct rw_profile *profile, rw_progress_
     struct rw_places places = {0};
     struct stat file;
     int status;
+    if (rw_refuse_pipe(source, error))
+        return -1;
     if (stat(source, &file) == 0 && S_ISREG(file.st_mode)) {
         status = read_file(source, profile, &places, error);
     } else {

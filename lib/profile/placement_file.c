@@ -67,7 +67,7 @@ int rw_read_placement_file(const char *path, int32_t ranks, long per_node, struc
                            struct rw_error *error)
 {
     *places = (struct rw_places){0};
-    if (rw_read_pinning_log(path, places, error) ||
+    if (rw_refuse_pipe(path, error) || rw_read_pinning_log(path, places, error) ||
         (!places->ranks.count && (rw_read_lines(path, "#", read_rankfile_line, places, error) ||
                                   rw_check_places(places, path, error))))
         return -1;

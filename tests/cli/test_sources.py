@@ -1,5 +1,7 @@
 """Directories that hold no trace, a damaged one, or the wrong one."""
 
+import os
+import re
 import shutil
 import struct
 import zlib
@@ -82,3 +84,20 @@ class Sources(TestCase):
         self.assertRegex(text, r"(?s)incomplete.*Missing.*rank 1\n.*rank 2: the file is cut short")
         self.assertIn("incomplete", rankwise("export", self.trace).stderr)
         self.assertIn("needs every rank", rankwise("remap", self.trace, status=2).stderr)
+
+    def test_a_pipe_is_named_as_the_cause(self):
+        pipe = self.scratch / "pipe"
+        os.mkfifo(pipe)
+        self.refused(pipe, "save it in a file")
+        message = rankwise("report", FORMAT_1 / "finished", "--placement", pipe, status=2).stderr
+        self.assertIn("save it in a file", message)
+
+    def test_a_topology_that_crashes_hwloc(self):
+        whole = (REPO / "tests/fuzz/corpus/node/two-packages.xml").read_text()
+        node = self.scratch / "node.xml"
+        for attribute in ("complete_cpuset", "complete_nodeset"):
+            node.write_text(re.sub(rf' {attribute}="[^"]*"', "", whole, count=1))
+            message = rankwise("report", FORMAT_1 / "finished", "--node", node, status=2).stderr
+            self.assertRegex(message, r"\Arankwise: --node: hwloc cannot read .*\n\Z")
+        node.write_text(whole.replace("\n", "\r\n"))
+        rankwise("report", FORMAT_1 / "finished", "--node", node)
