@@ -124,7 +124,7 @@ dist: $(srcdir)/configure
 		COPYING Makefile README README.md configure configure.ac lib share tests tools
 
 distcheck: dist
-	+$(srcdir)/share/build/distcheck $(BUILD)/$(DISTRIBUTION).tar.gz
+	$(srcdir)/share/build/distcheck $(BUILD)/$(DISTRIBUTION).tar.gz
 
 clean:
 	rm -rf $(BUILD)
