@@ -1,6 +1,7 @@
 #include "command.h"
 
 #include "output/text.h"
+#include "spelling.h"
 
 #include <getopt.h>
 #include <stdarg.h>
@@ -31,6 +32,19 @@ static _Noreturn void print_help(const struct rw_command *command, const struct 
 static int refuse(const struct rw_command *command, const char *problem, struct rw_error *error)
 {
     return RW_FAIL(error, "%s; see 'rankwise %s --help'", problem, command->name);
+}
+
+/* getopt_long reports alike a wrong name, a beginning that several share, and a flag's value. */
+static struct rw_text unknown_option(const struct rw_option *options, const char *word)
+{
+    if (optopt >= FIRST_LONG_ONLY)
+        return rw_text("--%s takes no value", options[optopt - FIRST_LONG_ONLY].name);
+    if (optopt > 0)
+        return rw_text("unknown option -%c", optopt);
+    struct rw_guess guess = {.typed = word + strspn(word, "-")};
+    for (; options->name; options++)
+        rw_consider_name(&guess, options->name);
+    return rw_text("unknown option %.80s%s", word, rw_guess_text(&guess, "--").text);
 }
 
 static void set_value(const struct rw_option *option, const char *value)
@@ -64,12 +78,7 @@ int rw_parse_options(const struct rw_command *command, const struct rw_option *o
         if (code == ':')
             return refuse(command, rw_text("%s needs a value", argv[optind - 1]).text, error);
         if (code == '?')
-            return refuse(command,
-                          rw_text("unknown option %s", optopt > 0 && optopt < FIRST_LONG_ONLY
-                                                           ? rw_text("-%c", optopt).text
-                                                           : argv[optind - 1])
-                              .text,
-                          error);
+            return refuse(command, unknown_option(options, argv[optind - 1]).text, error);
         for (int i = 0; i < count; i++) {
             if (table[i + 1].val != code)
                 continue;

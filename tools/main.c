@@ -1,6 +1,7 @@
 #include "command.h"
 
 #include "base/array.h"
+#include "spelling.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -45,7 +46,11 @@ int main(int argc, char **argv)
     } else if (!strcmp(argv[1], "--version")) {
         puts("rankwise " RW_VERSION);
     } else {
-        rw_notice("unknown command '%s'; see 'rankwise --help'", argv[1]);
+        struct rw_guess guess = {.typed = argv[1]};
+        for (size_t i = 0; i < RW_LENGTH(commands); i++)
+            rw_consider_name(&guess, commands[i]->name);
+        rw_notice("unknown command '%s'%s; see 'rankwise --help'", argv[1],
+                  rw_guess_text(&guess, "").text);
         return RW_EXIT_BAD_INPUT;
     }
     return fflush(stdout) ? RW_EXIT_BAD_INPUT : 0;

@@ -22,11 +22,15 @@ class Commands(TestCase):
     def test_bad_usage_names_the_mistake(self):
         for arguments, message in [
             ([], "Usage"),
-            (["reprot"], "unknown command 'reprot'"),
+            (["reprot"], "unknown command 'reprot' (did you mean report?)"),
+            (["sing"], "unknown command 'sing';"),
             (["report"], "report needs"),
             (["run", "-o", "x"], "run needs COMMAND"),
             (["report", TRACE, "extra"], "unexpected argument 'extra'"),
-            (["report", TRACE, "--fromat=json"], "unknown option --fromat"),
+            (["report", TRACE, "--fromat=json"], "unknown option --fromat=json (did you mean --format?)"),
+            (["report", TRACE, "--ranks_per_node", "2"], "(did you mean --ranks-per-node?)"),
+            (["report", TRACE, "--colour"], "unknown option --colour;"),
+            (["remap", TRACE, "--whole-nodes=yes"], "--whole-nodes takes no value"),
             (["report", TRACE, "--format"], "--format needs a value"),
             (["report", TRACE, "--format", "yaml"], "not 'yaml'"),
             (["report", TRACE, "--bandwidth", "100"], "--bandwidth: '100'"),
