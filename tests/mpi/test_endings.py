@@ -56,12 +56,14 @@ class Crashes(EndingCase):
     WAITING = [[], [("MPI_Recv", [0])]]
 
     def await_waiting(self, waiting):
-        """Rank 1 also waits for rank 0 during the first hundred receives, so count those too."""
+        """Rank 1 also waits for rank 0 during the first hundred receives, so count those too. Each
+        rank writes in its own time, so count the sends as well."""
 
         def view(summary):
-            return summary["functions"].get("MPI_Recv", {}).get("received"), open_calls(summary)
+            sends, receives = (summary["functions"].get(name, {}) for name in ("MPI_Send", "MPI_Recv"))
+            return sends.get("sent"), receives.get("received"), open_calls(summary)
 
-        self.watch(view, (400, waiting))
+        self.watch(view, (400, 400, waiting))
 
     def crash(self, mpi, name):
         job = self.start(mpi, name, 2)
