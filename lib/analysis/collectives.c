@@ -4,6 +4,7 @@
 #include "network/optical_schedule.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Ranks and links that a report may spend on all uses, and on the rounds of one algorithm. */
 enum { WORK_FOR_USES = 1 << 18, WORK_FOR_ROUNDS = 1 << 19, FEWEST_USES = 2, MOST_USES = 32 };
@@ -12,6 +13,13 @@ static const double least_clear_gain = 0.05;
 const char *rw_choice_name(const struct rw_choice *choice)
 {
     return choice->algorithm ? choice->algorithm->name : "optical";
+}
+
+bool rw_family_of(const struct rw_profile *profile, enum rw_mpi_family *family)
+{
+    const char *name = profile->mpi_name ? profile->mpi_name : "";
+    *family = strcmp(name, "MPICH") ? RW_OPEN_MPI : RW_MPICH;
+    return *family == RW_MPICH || !strcmp(name, "Open MPI");
 }
 
 static void add_choice(struct rw_choices *choices, struct rw_choice choice)

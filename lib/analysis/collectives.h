@@ -25,6 +25,8 @@ struct rw_choices {
 struct rw_choices rw_compare_algorithms(struct rw_collective *collective,
                                         const struct rw_machine *machine, double work);
 const char *rw_choice_name(const struct rw_choice *choice);
+/* False for an MPI that selects its algorithms in some other way. */
+bool rw_family_of(const struct rw_profile *profile, enum rw_mpi_family *family);
 
 /* The calls of one function with one size, on communicators that run it side by side. */
 struct rw_collective_use {

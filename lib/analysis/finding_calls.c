@@ -42,7 +42,7 @@ bool rw_find_tiny_messages(const struct rw_analysis *analysis, struct rw_finding
             bytes += bits <= TINY_BITS ? (double)profile->sizes[class][bits].bytes : 0;
         }
     }
-    double each = tiny / profile->rank_count;
+    double each = tiny / rw_timed_ranks(profile);
     if (each < FLOOD_PER_RANK || tiny < tiny_majority * all || analysis->run_seconds == 0)
         return false;
     rw_note(finding, "messages", RW_UNIT_COUNT, tiny);
@@ -87,7 +87,7 @@ bool rw_find_busy_polling(const struct rw_analysis *analysis, struct rw_finding 
         if (!worst || polling_seconds(totals) > polling_seconds(&worst->totals))
             worst = site;
     }
-    double share = fmin(seconds / profile->rank_count / analysis->run_seconds, 1);
+    double share = fmin(seconds / rw_timed_ranks(profile) / analysis->run_seconds, 1);
     if (!worst || seconds < least_polling_seconds || share < least_polling_share)
         return false;
     rw_note(finding, "failed_polls", RW_UNIT_COUNT, failed);

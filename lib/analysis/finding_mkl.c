@@ -75,11 +75,11 @@ bool rw_find_generic_mkl(const struct rw_analysis *analysis, struct rw_finding *
                       "That may be slower, by up to 2x in dgemm. It has some code for AMD too, and "
                       "the trace does not show the time spent in MKL.";
     enum age age = variable(profile, "MKL_DEBUG_CPU_TYPE") ? LATER : age_of(path);
-    struct rw_change change = {.variable = "MKL_DEBUG_CPU_TYPE", .value = "5"};
+    struct rw_change change = {.variables = "MKL_DEBUG_CPU_TYPE=5"};
     finding->advice = "MKL up to 2020.0, as this seems to be, takes its AVX2 code from a variable. "
                       "Compare times and results with it.";
     if (age != UP_TO_2020_0) {
-        change = (struct rw_change){.variable = "LD_PRELOAD", .value = SHIM};
+        change.variables = "LD_PRELOAD=" SHIM;
         finding->fix = build_shim;
         finding->advice = age == LATER
                               ? "Link to BLIS or OpenBLAS, or answer MKL's vendor check as below, "

@@ -93,23 +93,40 @@ bool rw_find_congested_alltoall(const struct rw_analysis *analysis, struct rw_fi
            describe_congestion(analysis, finding, pattern);
 }
 
+/* Launchers other than Open MPI's own have no --mca, but all pass variables on. */
+static char *as_variables(const char *setting)
+{
+    static const char option[] = "--mca ";
+    char *variables = rw_format("%s", setting);
+    for (char *at; (at = strstr(variables, option));) {
+        char *before = variables, *name = at + strlen(option);
+        *at = '\0';
+        *strchr(name, ' ') = '=';
+        variables = rw_format("%s" RW_MCA_PREFIX "%s", before, name);
+        free(before);
+    }
+    return variables;
+}
+
 static void advise_algorithm(const struct rw_analysis *analysis, struct rw_finding *finding,
                              uint16_t function)
 {
-    const struct rw_profile *profile = analysis->profile;
+    enum rw_mpi_family family;
     finding->advice = "Check the speeds with 'rankwise calibrate', and that the MPI uses the fast "
                       "network.";
-    bool open_mpi = profile->mpi_name && strstr(profile->mpi_name, "Open MPI"),
-         mpich = profile->mpi_name && !strcmp(profile->mpi_name, "MPICH");
+    if (function != RW_MPI_Alltoall || !rw_family_of(analysis->profile, &family))
+        return;
     RW_EACH (use, &analysis->collectives) {
         const struct rw_algorithm *cheapest = use->choices.list[use->choices.cheapest].algorithm;
-        if (use->function != function || function != RW_MPI_Alltoall || !cheapest ||
-            !(open_mpi || mpich))
+        char *setting =
+            use->function == function && cheapest ? rw_algorithm_setting(cheapest, family) : NULL;
+        if (!setting)
             continue;
-        char *options = rw_algorithm_setting(cheapest, open_mpi ? RW_OPEN_MPI : RW_MPICH);
-        if (options)
-            finding->launch = rw_relaunch(profile, &(struct rw_change){.options = options});
-        free(options);
+        char *variables = as_variables(setting);
+        finding->launch =
+            rw_relaunch(analysis->profile, &(struct rw_change){.variables = variables});
+        free(variables);
+        free(setting);
         rw_note_name(finding, "algorithm", cheapest->name);
         finding->advice = "Check the speeds with 'rankwise calibrate', and that the MPI uses the "
                           "fast network. Then try the {algorithm} algorithm, the cheapest here "

@@ -55,9 +55,7 @@ static struct rw_change binding_for(const struct rw_analysis *analysis, struct p
     RW_EACH (finding, &analysis->findings)
         if (finding->launch.count && strstr(finding->id, "-placement"))
             change.policy = RW_POLICY_BLOCK;
-    int32_t most = 1;
-    for (size_t node = 0; node < analysis->profile->nodes.count; node++)
-        most = RW_MAX(most, analysis->pinning.nodes[node].rank_count);
+    int32_t most = analysis->pinning.most_ranks;
     int64_t spare =
         (int64_t)most * (int64_t)analysis->profile->nodes.count - analysis->profile->rank_count;
     if (change.policy < RW_POLICY_CUSTOM && analysis->machine->recorded_placement && spare < most &&
@@ -118,21 +116,20 @@ bool rw_find_crowded_threads(const struct rw_analysis *analysis, struct rw_findi
                       "{cpus}, where there are {threads_per_cpu} as many threads as CPUs.";
     struct rw_change change = binding_for(analysis, place);
     int32_t room = RW_MAX(place.size[RW_TIER_CORE] / place.node->rank_count, 1);
-    char *threads = rw_format("%d", change.cores ? change.cores : room);
+    char *limit = rw_format("OMP_NUM_THREADS=%d", change.cores ? change.cores : room);
     finding->advice = "Give each rank a core for each thread.";
     if (room < place.rank->busy_threads) {
-        rw_note_name(finding, "advised_threads", threads);
+        rw_note_name(finding, "advised_threads", strchr(limit, '=') + 1);
         finding->advice =
             "There are too few cores for that: run fewer ranks on each node, or limit "
             "each rank's threads to {advised_threads}.";
-        change.variable = "OMP_NUM_THREADS";
-        change.value = threads;
+        change.variables = limit;
     }
-    if (change.cores || change.variable)
+    if (change.cores || change.variables)
         finding->launch = rw_relaunch(analysis->profile, &change);
-    free(threads);
+    free(limit);
     /* Fewer threads save only the switching between them, while more cores save the waiting. */
-    finding->gain_share = change.variable ? numa_gain : 1 - 1 / place.own->threads_per_cpu;
+    finding->gain_share = change.variables ? numa_gain : 1 - 1 / place.own->threads_per_cpu;
     finding->minor = analysis->run_seconds < least_threaded_seconds;
     return true;
 }

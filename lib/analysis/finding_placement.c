@@ -47,26 +47,19 @@ bool rw_weigh_network_gain(const struct rw_analysis *analysis, struct rw_finding
     return at_most >= least_seconds;
 }
 
-static int32_t fullest_node(const struct rw_analysis *analysis)
-{
-    int32_t most = 0;
-    for (size_t node = 0; node < analysis->profile->nodes.count; node++)
-        most = RW_MAX(most, analysis->pinning.nodes[node].rank_count);
-    return most;
-}
-
 static rw_words block_line(const struct rw_analysis *analysis)
 {
     return rw_relaunch(
         analysis->profile,
-        &(struct rw_change){RW_POLICY_BLOCK, .ranks_per_node = fullest_node(analysis)});
+        &(struct rw_change){RW_POLICY_BLOCK, .ranks_per_node = analysis->pinning.most_ranks});
 }
 
 static bool block_will_do(const struct rw_analysis *analysis)
 {
     const struct rw_machine *machine = analysis->machine;
     return machine->recorded_placement && machine->policy != RW_POLICY_BLOCK &&
-           (int64_t)fullest_node(analysis) * machine->nodes == analysis->profile->rank_count &&
+           (int64_t)analysis->pinning.most_ranks * machine->nodes ==
+               analysis->profile->rank_count &&
            analysis->plan.plain[RW_POLICY_BLOCK].seconds <= analysis->plan.after.seconds * as_good;
 }
 
@@ -99,7 +92,7 @@ static bool judge_by_traffic(const struct rw_analysis *analysis, struct rw_findi
 
 static bool judge_without_traffic(const struct rw_analysis *analysis, struct rw_finding *finding)
 {
-    rw_note(finding, "ranks_per_node", RW_UNIT_COUNT, fullest_node(analysis));
+    rw_note(finding, "ranks_per_node", RW_UNIT_COUNT, analysis->pinning.most_ranks);
     finding->detail = "Most programs send most to nearby ranks, and then this is slow. This source "
                       "has no traffic to judge by: record the job with 'rankwise run' to be sure.";
     finding->launch = block_line(analysis);

@@ -139,6 +139,17 @@ bool rw_find_slow_ranks(const struct rw_analysis *analysis, struct rw_finding *f
     return true;
 }
 
+/* A rank that only hands out work, or only writes it down, is meant to wait. */
+static bool most_ranks_wait(const struct rw_analysis *analysis)
+{
+    const struct rw_waiting *waiting = &analysis->waiting;
+    int32_t count = 0;
+    for (int32_t rank = 0; rank < waiting->ranks_read; rank++)
+        count += (double)rw_waited_ns(&waiting->ranks[rank].times) / 1e9 >=
+                 least_waiting * analysis->run_seconds;
+    return 2 * count > waiting->ranks_read;
+}
+
 /* With no culprit, lateness may only be passed on from a slow transfer, or come from ranks that
  * take turns on a core. It counts where it far outweighs the one and the other is ruled out. */
 static bool waits_in_turn(const struct rw_analysis *analysis, struct rw_finding *finding,
@@ -148,7 +159,7 @@ static bool waits_in_turn(const struct rw_analysis *analysis, struct rw_finding 
         rw_is_oversubscribed(analysis) || rw_reported(analysis, "slow-node") ||
         rw_reported(analysis, "slow-rank") || late_ns <= other_late_ns ||
         late_ns < 2 * analysis->waiting.total.transfer_ns ||
-        share_of_run(analysis, late_ns) < least_scattered_waiting)
+        share_of_run(analysis, late_ns) < least_scattered_waiting || !most_ranks_wait(analysis))
         return false;
     note_waiting(analysis, finding);
     finding->gain_share = share_of_run(analysis, late_ns) / 2;

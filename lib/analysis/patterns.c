@@ -24,6 +24,14 @@ static int32_t offset_of(const struct rw_flow *flow, int32_t ranks)
     return (flow->destination - flow->source + ranks) % ranks;
 }
 
+int32_t rw_timed_ranks(const struct rw_profile *profile)
+{
+    int32_t count = 0;
+    for (int32_t rank = 0; rank < profile->rank_count; rank++)
+        count += profile->ranks[rank].run_ns > 0;
+    return RW_MAX(count, 1);
+}
+
 static uint32_t main_site(const struct rw_profile *profile, const struct rw_traffic *part)
 {
     if (profile->sites.count < 2)
@@ -70,7 +78,7 @@ static double measured_seconds(const struct costing *costing, const struct rw_pa
                        (double)spread->bytes * part->groups.items[spread->group].size /
                        costing->weights.of_site[spread->site];
     return nanoseconds / 1e9 /
-           RW_MIN((double)pattern->groups * pattern->group_size, profile->rank_count);
+           RW_MIN((double)pattern->groups * pattern->group_size, rw_timed_ranks(profile));
 }
 
 /* The steps are all of one pattern, and sorted by phase. */

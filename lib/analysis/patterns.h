@@ -56,6 +56,9 @@ struct rw_patterns {
     int sampled_ranks;                /* whose events told the phases apart; 0 if call sites did */
 };
 
+/* Those that left a trace and are selected, or 1 if there are none: what a mean time is over. */
+int32_t rw_timed_ranks(const struct rw_profile *profile);
+
 enum rw_sampling { RW_SAMPLE_IF_CHEAP, RW_SAMPLE_ALWAYS };
 
 /* Over the exact traffic only. */

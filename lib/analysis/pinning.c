@@ -1,6 +1,7 @@
 #include "analysis/pinning.h"
 
 #include "mapping/cpu_sets.h"
+#include "profile/counters.h"
 #include "profile/node_topology.h"
 
 #include <stdlib.h>
@@ -106,8 +107,7 @@ static const struct rw_hardware *hardware_of(struct rw_pinning *pinning, struct 
     /* Logical core numbers are not those of a topology's CPUs. */
     if (!first->cores && !rw_map_get(kinds, key) && pinning->kinds.count <= MOST_KINDS &&
         (described || !rw_node_topology(profile, node, &topology, &ignored))) {
-        if (!rw_map_put(kinds, key, pinning->kinds.count))
-            rw_out_of_memory();
+        rw_map_set(kinds, key, pinning->kinds.count);
         add_known(pinning, topology, described ? NULL : first->cgroup_cpus);
         if (!described)
             hwloc_topology_destroy(topology);
@@ -196,6 +196,7 @@ struct rw_pinning rw_study_pinning(const struct rw_profile *profile, hwloc_topol
         struct rw_node_pinning *node = &pinning.nodes[number];
         node->ranks = pinning.members.members + pinning.members.first[number];
         node->rank_count = pinning.members.first[number + 1] - pinning.members.first[number];
+        pinning.most_ranks = RW_MAX(pinning.most_ranks, node->rank_count);
         node->hardware =
             node->rank_count ? hardware_of(&pinning, &kinds, profile, number, described) : unknown;
         study_node(&pinning, profile, node);

@@ -41,6 +41,7 @@ struct rw_node_pinning {
 struct rw_pinning {
     struct rw_rank_pinning *ranks;
     struct rw_node_pinning *nodes; /* for each of the profile's */
+    int32_t most_ranks;            /* on one node */
     struct rw_parts members;
     RW_ARRAY(struct rw_hardware *) kinds;
 };

@@ -5,14 +5,16 @@
 
 #include "mapping/launcher.h"
 
+/* Before the name of one of Open MPI's parameters, it gives the variable that sets it. */
+#define RW_MCA_PREFIX "OMPI_MCA_"
+
 struct rw_change {
-    /* With `ranks_per_node` 0 the line keeps its own placement and binding. */
+    /* With `ranks_per_node` 0 the line keeps its own placement. */
     enum rw_policy policy; /* block or round-robin */
     int32_t ranks_per_node;
     bool new_loads;               /* the hosts get other numbers of ranks than they had */
-    int32_t cores, cpus_per_core; /* to bind each rank to; 0 leaves that to the launcher */
-    const char *variable, *value; /* for every rank, or NULL */
-    const char *options;          /* for the launcher, between spaces, or NULL */
+    int32_t cores, cpus_per_core; /* to bind each rank to; with 0 the line keeps its binding */
+    const char *variables; /* for every rank, as NAME=VALUE with spaces between them; or NULL */
 };
 
 /* The caller frees the words. Empty if the launcher cannot be told so on its line. */

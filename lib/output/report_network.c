@@ -100,11 +100,11 @@ void rw_print_collectives(const struct rw_page *page)
         if (settable && gain_of(use) > (best ? gain_of(best) : 0))
             best = use;
     }
-    if (!best)
+    enum rw_mpi_family family;
+    if (!best || !rw_family_of(analysis->profile, &family))
         return;
     const struct rw_algorithm *algorithm = best->choices.list[best->choices.cheapest].algorithm;
-    const char *mpi = analysis->profile->mpi_name;
     fprintf(out, "  To try %s for %s, which the MPI may be using already:\n", algorithm->name,
             rw_functions[best->function].name);
-    rw_print_setting(out, algorithm, mpi && strstr(mpi, "MPICH") ? RW_MPICH : RW_OPEN_MPI);
+    rw_print_setting(out, algorithm, family);
 }

@@ -24,7 +24,8 @@ struct job {
     const char *hardware; /* TWO_SOCKETS unless given */
     const char *cpus[4];  /* by the rank's place on its node; the default is that CPU */
     const char *facts[3][2], *last_node_model;
-    const char *launcher, *launch;
+    const char *mpi, *launcher, *launch;
+    struct rw_selection_options selection;
     program *run;
     struct rw_machine_options machine;
 };
@@ -154,6 +155,20 @@ static void take_turns(struct made_trace *trace, int rank)
     }
 }
 
+/* Rank 0 has nothing else to do, and no worker ever waits. */
+static void collects_results(struct made_trace *trace, int rank)
+{
+    for (int step = 0; step < STEPS; step++) {
+        if (rank) {
+            trace->now += 100 * MILLISECOND;
+            made_send(trace, 0, 1000);
+        }
+        for (int worker = 1; !rank && worker < trace->ranks; worker++)
+            made_call(trace, RW_MPI_Recv, 11, RW_ROLE_RECEIVE, worker, 1000, 0,
+                      worker == 1 ? 100 * MILLISECOND + 1000 : 1000);
+    }
+}
+
 SHIFT(slow_transfers, 1, 1000, 100 * MILLISECOND, STEPS)
 
 static void add_topology(struct made_trace *trace, const char *description)
@@ -196,7 +211,7 @@ static void write_job(const struct job *job)
                                         .buffered = true});
         if (!seat)
             add_topology(&trace, job->hardware ? job->hardware : TWO_SOCKETS);
-        made_fact(&trace, "mpi_name", "Open MPI");
+        made_fact(&trace, "mpi_name", job->mpi ? job->mpi : "Open MPI");
         made_fact(&trace, "launcher", job->launcher ? job->launcher : "openmpi4");
         add_launch(&trace, job->launch ? job->launch : "mpirun -n 2 app");
         made_fact(&trace, "cpu_model",
@@ -212,6 +227,8 @@ static void write_job(const struct job *job)
     .facts = {{"cpu_vendor", "AuthenticAMD"},       \
               {"instruction_sets", "avx fma avx2"}, \
               {"math_libraries", library}}
+#define DEALT_RING .node_of = "01010101", .run = ring
+#define FAST_LINKS .ranks = 4, .nodes = 4, .run = alltoall, .machine.bandwidth = "10Gbit"
 #define THREADS(count) .facts = {{"busy_threads", #count}}
 #define UNBOUND .cpus = {"0-7", "0-7"}
 
@@ -239,6 +256,21 @@ static const struct example {
              .launcher = "slurm",
              .launch = "srun -m cyclic -n8 app"},
      .commands = "srun --distribution=block --ntasks-per-node=4 -n8 app"},
+    {"round-robin-placement",
+     .job = {DEALT_RING, .launch = "mpirun --map-by node:pe=2:span --bind-to core -n 8 app"},
+     .commands = "mpirun --map-by ppr:4:node:pe=2 --bind-to core -n 8 app"},
+    {"round-robin-placement",
+     .job = {DEALT_RING, .launcher = "hydra", .launch = "mpiexec -ppn 1 -bind-to core:2 -n 8 app"},
+     .commands = "mpiexec -ppn 4 -bind-to core:2 -n 8 app"},
+    {"round-robin-placement",
+     .job = {DEALT_RING, .launcher = "intel",
+             .launch = "mpiexec -rr -genv I_MPI_PIN_DOMAIN omp -n 8 app"},
+     .commands = "env I_MPI_JOB_RESPECT_PROCESS_PLACEMENT=0 mpiexec -perhost 4 -genv "
+                 "I_MPI_PIN_DOMAIN omp -n 8 app"},
+    {"round-robin-placement",
+     .job = {DEALT_RING, .launcher = "slurm",
+             .launch = "srun --hint nomultithread -m cyclic -n8 app"},
+     .commands = "srun --distribution=block --ntasks-per-node=4 --hint nomultithread -n8 app"},
     {"", .job = {.node_of = "01010101", .run = stride_2}},
     {"", .job = {.node_of = "01010101", .run = slight_ring}},
     {"", .job = {.node_of = "01010101", .run = ring_amid_work}},
@@ -262,7 +294,18 @@ static const struct example {
 
     {"too-many-threads", .job = {THREADS(4), .launcher = "slurm", .launch = "srun -c 1 -n 2 app"},
      "has 4 on CPUs 0",
-     "srun --distribution=block --ntasks-per-node=2 --cpus-per-task=4 --cpu-bind=cores -n 2 app"},
+     "srun --distribution=block --ntasks-per-node=2 --cpus-per-task=4 --threads-per-core=1 "
+     "--cpu-bind=cores -n 2 app"},
+    {"too-many-threads",
+     .job = {THREADS(2), .hardware = "core:4 pu:2", .cpus = {"0", "2"}, .launcher = "slurm",
+             .launch = "srun --threads-per-core=1 -n 2 app"},
+     .commands = "srun --distribution=block --ntasks-per-node=2 --cpus-per-task=2 "
+                 "--threads-per-core=1 --cpu-bind=cores -n 2 app"},
+    {"too-many-threads",
+     .job = {THREADS(8), .cpus = {"0-3", "4-7"}, .launcher = "cray",
+             .launch = "mpiexec -n 2 --depth=4 --env OMP_NUM_THREADS=8 app"},
+     .commands = "env MPICH_RANK_REORDER_METHOD=1 OMP_NUM_THREADS=4 mpiexec --depth=4 "
+                 "--cpu-bind=depth -n 2 app"},
     {"too-many-threads",
      .job = {THREADS(8), .cpus = {"0-3", "4-7"}, .launch = "mpirun -x OMP_NUM_THREADS=8 -n 2 app"},
      .commands = "mpirun --map-by ppr:2:node:PE=4 --bind-to core -x OMP_NUM_THREADS=4 -n 2 app"},
@@ -297,13 +340,19 @@ static const struct example {
     {"costly-placement alltoall-congestion",
      .job = {.ranks = 16, .nodes = 16, .run = alltoall_by_parity, .machine.network = "tree:8,2,8"}},
     {"", .job = {.ranks = 16, .nodes = 16, .run = alltoall_by_parity}},
+    {"slow-alltoall", .job = {FAST_LINKS, .launcher = "slurm", .launch = "srun -n 4 app"},
+     "MPI_Alltoall at made.c:20",
+     "env OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_alltoall_algorithm=1 "
+     "srun -n 4 app"},
     {"slow-alltoall",
-     .job = {.ranks = 4, .nodes = 4, .run = alltoall, .machine.bandwidth = "10Gbit"},
-     "MPI_Alltoall at made.c:20"},
+     .job = {FAST_LINKS, .launch = "mpirun --mca coll_tuned_alltoall_algorithm 2 -n 4 app"},
+     .commands = "mpirun -x OMPI_MCA_coll_tuned_use_dynamic_rules=1 -x "
+                 "OMPI_MCA_coll_tuned_alltoall_algorithm=1 -n 4 app"},
     {"", .job = {.ranks = 4, .nodes = 4, .run = alltoall, .machine.bandwidth = "1Gbit"}},
     {"", .job = {.ranks = 4, .nodes = 4, .run = alltoall}},
 
     {"tiny-messages", .job = {.run = flood}, "40,000 messages (100%)", ""},
+    {"tiny-messages", .job = {.run = flood, .ranks = 4, .selection.ranks = "1"}, "20,000 messages"},
     {"", .job = {.run = flood_of_pages}},
     {"", .job = {.run = flood_amid_work}},
     {"busy-polling", .job = {.run = polls_long},
@@ -314,6 +363,8 @@ static const struct example {
              .hardware = "core:2 pu:1",
              .cpus = {"0-1", "0-1", "0-1", "0-1"}},
      "Put at most 2 on each node"},
+    {"busy-polling", .job = {.run = polls_long, .ranks = 8, .selection.ranks = "3"},
+     "33% of the run"},
     {"", .job = {.run = polls_briefly}},
 
     {"slow-rank", .job = {.ranks = 8, .nodes = 4, .run = rank_5_is_late}, "On n2, rank 5 spent"},
@@ -324,6 +375,7 @@ static const struct example {
     {"late-senders", .job = {.run = take_turns},
      "for 50% of the run, most in MPI_Recv at made.c:11"},
     {"", .job = {.run = slow_transfers}},
+    {"", .job = {.ranks = 3, .run = collects_results}},
 
     {"mkl-generic-path", .job = {AMD("/opt/intel/mkl/2019.5/lib/libmkl_def.so")}, "has AVX2",
      "mpirun -x MKL_DEBUG_CPU_TYPE=5 -n 2 app"},
@@ -351,6 +403,7 @@ static struct studied *study(const struct job *job)
     struct rw_error error;
     write_job(job);
     ck_assert_msg(!rw_profile_load(scratch, &run->profile, NULL, &error) &&
+                      !rw_profile_select(&run->profile, &job->selection, NULL, &error) &&
                       !rw_machine_make(&run->machine, &run->profile, &job->machine, &error),
                   "%s", error.message);
     rw_analyse(&run->analysis, &run->profile, &run->machine, "rankwise remap trace");
@@ -365,12 +418,18 @@ static void release(struct studied *run)
     free(run);
 }
 
-static void check_fits_two_screens(const struct rw_analysis *analysis)
+static char *report_text(const struct rw_analysis *analysis, unsigned sections)
 {
     char *text;
     FILE *out = rw_open_text(&text);
-    rw_print_report_text(out, analysis, &(struct rw_text_options){0});
+    rw_print_report_text(out, analysis, &(struct rw_text_options){.sections = sections});
     rw_close_text(out);
+    return text;
+}
+
+static void check_fits_two_screens(const struct rw_analysis *analysis)
+{
+    char *text = report_text(analysis, 0);
     int lines = 0;
     for (const char *line = text; *line; line = strchr(line, '\n') + 1, lines++)
         ck_assert_msg(strcspn(line, "\n") <= RW_TEXT_COLUMNS, "too wide: %.200s", line);
@@ -432,6 +491,32 @@ START_TEST(timing_decides_only_whether_a_repeatable_finding_is_minor)
 }
 END_TEST
 
+START_TEST(a_patterns_measured_time_is_the_mean_of_the_selected_ranks)
+{
+    struct studied *run = study(&(struct job){.ranks = 8, .run = ring, .selection.ranks = "0-3"});
+    ck_assert_double_eq_tol(run->analysis.patterns.list.items->measured_seconds, STEPS * 1e-3,
+                            1e-3);
+    release(run);
+}
+END_TEST
+
+static void large_reductions(struct made_trace *trace, int rank)
+{
+    (void)rank;
+    made_call(trace, RW_MPI_Allreduce, 30, RW_ROLE_COLLECTIVE, RW_PEER_NONE, MEGABYTE, MEGABYTE, 9);
+}
+
+START_TEST(an_algorithm_is_selected_only_in_the_words_of_the_mpi_that_ran)
+{
+    struct studied *run = study(&(struct job){
+        .ranks = 8, .nodes = 8, .run = large_reductions, .mpi = _i ? "Intel MPI" : "Open MPI"});
+    char *text = report_text(&run->analysis, ~0U);
+    ck_assert_int_eq(strstr(text, "--mca") != NULL, !_i);
+    free(text);
+    release(run);
+}
+END_TEST
+
 static void everything_wrong(struct made_trace *trace, int rank)
 {
     shift(trace, rank, 1, MEGABYTE, 100 * MILLISECOND, STEPS);
@@ -482,6 +567,9 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, findings_of_made_runs, 0, RW_LENGTH(examples));
     tcase_add_test(tests, timing_decides_only_whether_a_repeatable_finding_is_minor);
+    tcase_add_test(tests, a_patterns_measured_time_is_the_mean_of_the_selected_ranks);
+    tcase_add_loop_test(tests, an_algorithm_is_selected_only_in_the_words_of_the_mpi_that_ran, 0,
+                        2);
     tcase_add_test(tests, many_findings_fit_two_screens);
     tcase_add_test(tests, host_ranges_are_folded);
 }
