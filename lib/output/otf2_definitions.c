@@ -76,12 +76,25 @@ static void define_places(struct defining *defining)
 
 static OTF2_RegionRole role_of(enum rw_shape shape)
 {
-    return shape == RW_FILE_IO                        ? OTF2_REGION_ROLE_FILE_IO
-           : shape >= RW_SEND && shape <= RW_PRECV    ? OTF2_REGION_ROLE_POINT2POINT
-           : shape == RW_BARRIER                      ? OTF2_REGION_ROLE_BARRIER
-           : shape >= RW_BCAST && shape < RW_COMM_DUP ? OTF2_REGION_ROLE_COLL_OTHER
-           : shape >= RW_WIN_CREATE                   ? OTF2_REGION_ROLE_RMA
-                                                      : OTF2_REGION_ROLE_FUNCTION;
+    /* The first range that holds the shape decides. */
+    static const struct {
+        enum rw_shape first, last;
+        OTF2_RegionRole role;
+    } ranges[] = {
+        {RW_FILE_IO, RW_FILE_IO, OTF2_REGION_ROLE_FILE_IO},
+        {RW_SEND, RW_PRECV, OTF2_REGION_ROLE_POINT2POINT},
+        {RW_BARRIER, RW_BARRIER, OTF2_REGION_ROLE_BARRIER},
+        {RW_GATHER, RW_GATHERV, OTF2_REGION_ROLE_COLL_ALL2ONE},
+        {RW_REDUCE, RW_REDUCE, OTF2_REGION_ROLE_COLL_ALL2ONE},
+        {RW_BCAST, RW_SCATTERV, OTF2_REGION_ROLE_COLL_ONE2ALL},
+        {RW_ALLGATHER, RW_REDUCE_SCATTER_BLOCK, OTF2_REGION_ROLE_COLL_ALL2ALL},
+        {RW_SCAN, RW_NEIGHBOR_ALLTOALLW, OTF2_REGION_ROLE_COLL_OTHER},
+        {RW_WIN_CREATE, RW_WIN_TEST, OTF2_REGION_ROLE_RMA},
+    };
+    for (size_t i = 0; i < RW_LENGTH(ranges); i++)
+        if (shape >= ranges[i].first && shape <= ranges[i].last)
+            return ranges[i].role;
+    return OTF2_REGION_ROLE_FUNCTION;
 }
 
 static void define_regions(struct defining *defining)

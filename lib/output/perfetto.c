@@ -10,7 +10,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define MICROSECONDS "%" PRIu64 ".%03" PRIu64
+/* Perfetto multiplies by 1000 and rounds down. A tenth of a nanosecond more keeps that exact. */
+#define MICROSECONDS "%" PRIu64 ".%03" PRIu64 "1"
 #define IN_MICROSECONDS(ns) (ns) / 1000, (ns) % 1000
 
 struct writing {

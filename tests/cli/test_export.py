@@ -1,8 +1,10 @@
 """Exports and selection, on the released trace of tests/released/program.c."""
 
 import csv
+import json
 import shutil
 from collections import Counter
+from decimal import Decimal
 
 from support import REPO, TestCase, need_program, rankwise, report
 from support.process import run
@@ -66,9 +68,18 @@ class Timelines(TestCase):
             self.assertEqual(((send["rank"] + 1) % 4, send["args"]), (receive["rank"], receive["args"]))
             self.assertGreater(receive["ts"] + 2 * ROUNDING_NS, send["ts"])
 
+    def test_perfetto_reads_each_time_exactly_though_it_rounds_down(self):
+        """Else calls that touch would overlap. Doubles are coarsest just past a power of two."""
+        text = rankwise("export", TRACE, "--format", "perfetto").stdout
+        times = [event["ts"] for event in json.loads(text, parse_float=Decimal)["traceEvents"] if "ts" in event]
+        for time in (2**23 + time for time in times):
+            self.assertEqual(int(float(time) * 1000), int(time * 1000))
+
     def test_otf2_has_the_messages_and_the_communicators(self):
         definitions, records = otf2(TRACE, self.scratch / "archive")
         self.assertEqual(definitions.count('Name: "half"'), 2)
+        for name, role in (("Bcast", "ONE2ALL"), ("Reduce", "ALL2ONE"), ("Alltoall", "ALL2ALL"), ("Scan", "OTHER")):
+            self.assertRegex(definitions, f'Name: "MPI_{name}" .*Role: COLL_{role},')
         kinds = Counter(kind for kind, *_ in records)
         self.assertEqual(kinds["ENTER"], kinds["LEAVE"])
         self.assertEqual((kinds["MPI_IRECV_REQUEST"], kinds["MPI_COLLECTIVE_END"]), (4 * MESSAGES, 4))
