@@ -160,6 +160,9 @@ static void give_verdict(struct rw_overview *overview, const struct rw_analysis 
     const struct rw_machine *machine = analysis->machine;
     if (machine->policy == RW_POLICY_UNKNOWN) {
         overview->verdict = "Record again with every rank, so that the placement can be judged.";
+    } else if (!analysis->profile->complete) {
+        overview->verdict = "Find out why the run is incomplete. What was recorded shows nothing "
+                            "else to fix.";
     } else if (!analysis->has_traffic) {
         overview->verdict = "Nothing that this source shows: it already fills one node before the "
                             "next. To judge that by traffic, record the job with 'rankwise run'.";

@@ -55,6 +55,10 @@ class Report(TestCase):
                 lines += rankwise("report", *source, "--sections", "all").stdout.splitlines()
                 self.assertEqual([line for line in lines if len(line) > 100], [])
 
+    def test_a_killed_run_is_not_called_healthy(self):
+        (killed,) = [source for source in self.sources() if "killed" in str(source[0])]
+        self.assertIn("Find out why", rankwise("report", *killed, "--sections", "findings").stdout)
+
     def test_sections_are_chosen_by_name(self):
         def headings(sections):
             text = rankwise("report", TRACE, "--sections", sections).stdout
