@@ -1,5 +1,6 @@
 #include "gate.h"
 
+#include "analysis/gated_findings.h"
 #include "output/file.h"
 #include "output/verdict.h"
 
@@ -58,7 +59,7 @@ static int run(const struct rw_command *command, int argc, char **argv, struct r
 {
     struct rw_gate_options gate = {0};
     struct destination destinations[DESTINATIONS] = {{NULL, TEXT}, {NULL, JUNIT}, {NULL, MARKDOWN}};
-    const char *format_name = NULL, *path = NULL, *allowed = NULL;
+    const char *format_name = NULL, *path = NULL, *allowed_ids = NULL;
     const struct rw_option options[] = {
         {"baseline", 'b', "FILE", "as 'rankwise baseline' wrote it; its limits and machine apply",
          &path},
@@ -67,7 +68,7 @@ static int run(const struct rw_command *command, int argc, char **argv, struct r
          &destinations[0].path},
         {"junit", 0, "FILE", "also write it here as JUnit XML", &destinations[1].path},
         {"markdown", 0, "FILE", "also write it here as Markdown", &destinations[2].path},
-        {"allow", 0, "FINDING,...", "findings that do not fail the check", &allowed},
+        {"allow", 0, "FINDING,...", "findings that do not fail the check", &allowed_ids},
         RW_GATE_OPTIONS(&gate),
         {0},
     };
@@ -77,6 +78,9 @@ static int run(const struct rw_command *command, int argc, char **argv, struct r
         return -1;
     if (!path)
         return RW_FAIL(error, "check needs --baseline FILE; see 'rankwise check --help'");
+    unsigned allowed;
+    if (rw_choose_findings(allowed_ids, &allowed, error))
+        return RW_FAIL(error, "--allow: %s", error->message);
     for (int i = 0; i < DESTINATIONS; i++)
         if (rw_check_not_source(destinations[i].path, path, error) ||
             rw_spare_inputs(destinations[i].path, argv + operand, argc - operand, gate.machine,

@@ -45,7 +45,6 @@ static void sum_up_traffic(struct rw_analysis *analysis)
 {
     const struct rw_traffic *traffic = &analysis->profile->traffic;
     const struct rw_machine *machine = analysis->machine;
-    analysis->total = rw_cost_of(traffic, machine, machine->node_of);
     for (unsigned class = 0; class < RW_CLASS_COUNT; class ++) {
         struct rw_traffic part = rw_traffic_select(traffic, 1U << class);
         analysis->by_class[class] = rw_cost_of(&part, machine, machine->node_of);
@@ -130,18 +129,32 @@ static void rank_by_time(struct rw_analysis *analysis)
             functions_by_time, (void *)profile);
 }
 
-void rw_analyse(struct rw_analysis *analysis, const struct rw_profile *profile,
-                const struct rw_machine *machine, const char *remap_command)
+static void study_placement(struct rw_analysis *analysis, const struct rw_profile *profile,
+                            const struct rw_machine *machine, const char *remap_command)
 {
     *analysis = (struct rw_analysis){profile, machine, .remap_command = remap_command};
     analysis->has_traffic = !(profile->lacks & RW_LACKS_TRAFFIC);
+    analysis->total = rw_cost_of(&profile->traffic, machine, machine->node_of);
+    analysis->pinning = rw_study_pinning(profile, machine->node_topology);
     sum_up_time(analysis);
+    seek_better_placement(analysis);
+}
+
+void rw_analyse_placement(struct rw_analysis *analysis, const struct rw_profile *profile,
+                          const struct rw_machine *machine)
+{
+    study_placement(analysis, profile, machine, "");
+    rw_diagnose(analysis);
+}
+
+void rw_analyse(struct rw_analysis *analysis, const struct rw_profile *profile,
+                const struct rw_machine *machine, const char *remap_command)
+{
+    study_placement(analysis, profile, machine, remap_command);
     sum_up_traffic(analysis);
     cost_phases(analysis);
     analysis->collectives = rw_cost_collectives(profile, machine);
-    seek_better_placement(analysis);
     rank_by_time(analysis);
-    analysis->pinning = rw_study_pinning(profile, machine->node_topology);
     rw_measure_waiting(&analysis->waiting, profile);
     rw_diagnose(analysis);
 }

@@ -38,6 +38,9 @@ struct rw_analysis {
 /* `remap_command` is how the user would ask for a plan on the same machine. */
 void rw_analyse(struct rw_analysis *analysis, const struct rw_profile *profile,
                 const struct rw_machine *machine, const char *remap_command);
+/* Only the times, the total cost, the plan, the pinning and their findings. It reads no events. */
+void rw_analyse_placement(struct rw_analysis *analysis, const struct rw_profile *profile,
+                          const struct rw_machine *machine);
 void rw_analysis_free(struct rw_analysis *analysis);
 
 /* A rank's time in MPI over its time in all, at most 1 also when threads wait side by side. */

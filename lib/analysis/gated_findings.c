@@ -56,12 +56,24 @@ const struct rw_gated_finding rw_gated_findings[] = {
     {0},
 };
 
-static bool is_listed(const char *list, const char *id)
+int rw_choose_findings(const char *list, unsigned *chosen, struct rw_error *error)
 {
-    for (const char *at = list; at && *(at += strspn(at, ", ")); at += strcspn(at, ", "))
-        if (strcspn(at, ", ") == strlen(id) && !strncmp(at, id, strlen(id)))
-            return true;
-    return false;
+    *chosen = 0;
+    for (const char *at = list; at && *(at += strspn(at, ", ")); at += strcspn(at, ", ")) {
+        size_t length = strcspn(at, ", ");
+        const struct rw_gated_finding *kind = rw_gated_findings;
+        while (kind->id && (strlen(kind->id) != length || strncmp(at, kind->id, length) != 0))
+            kind++;
+        if (!kind->id) {
+            rw_error_set(error, "'%.*s' is no finding that gates; choose from",
+                         (int)RW_MIN(length, 40), at);
+            for (kind = rw_gated_findings; kind->id; kind++)
+                rw_error_set(error, "%s %s%s", error->message, kind->id, kind[1].id ? "," : "");
+            return -1;
+        }
+        *chosen |= 1U << (kind - rw_gated_findings);
+    }
+    return 0;
 }
 
 static void add(struct rw_verdict *verdict, const struct rw_summary_finding *finding,
@@ -71,7 +83,7 @@ static void add(struct rw_verdict *verdict, const struct rw_summary_finding *fin
         RW_CHECK_FINDING, outcome, reason, finding, .before = NAN, .after = NAN, .chance = NAN};
 }
 
-void rw_judge_findings(struct rw_verdict *verdict, const char *allowed)
+void rw_judge_findings(struct rw_verdict *verdict, unsigned allowed)
 {
     size_t earlier_checks = verdict->checks.count;
     for (const struct rw_gated_finding *kind = rw_gated_findings; kind->id; kind++) {
@@ -81,9 +93,9 @@ void rw_judge_findings(struct rw_verdict *verdict, const char *allowed)
             add(verdict, was, RW_IMPROVED, RW_REASON_NONE);
         if (was || !is)
             continue;
-        enum rw_reason reason = is_listed(allowed, kind->id)            ? RW_REASON_ALLOWED
-                                : is->runs < verdict->after->runs.count ? RW_REASON_SOME_RUNS
-                                                                        : kind->excuse(verdict);
+        enum rw_reason reason = allowed >> (kind - rw_gated_findings) & 1 ? RW_REASON_ALLOWED
+                                : is->runs < verdict->after->runs.count   ? RW_REASON_SOME_RUNS
+                                                                          : kind->excuse(verdict);
         add(verdict, is, reason == RW_REASON_NONE ? RW_REGRESSED : RW_UNGATED, reason);
     }
     if (verdict->checks.count == earlier_checks)

@@ -15,7 +15,9 @@ struct rw_gated_finding {
 /* It ends with a row that has no id. */
 extern const struct rw_gated_finding rw_gated_findings[];
 
+/* Sets a bit for each row that a list such as "id,id" names. The list may be NULL. */
+int rw_choose_findings(const char *list, unsigned *chosen, struct rw_error *error);
 /* Adds a check for each finding that came or went, or else one that passes. */
-void rw_judge_findings(struct rw_verdict *verdict, const char *allowed);
+void rw_judge_findings(struct rw_verdict *verdict, unsigned allowed);
 
 #endif

@@ -68,7 +68,7 @@ void rw_take_findings(struct rw_summary *summary, const struct rw_profile *profi
                       const struct rw_machine *machine)
 {
     struct rw_analysis analysis;
-    rw_analyse(&analysis, profile, machine, "");
+    rw_analyse_placement(&analysis, profile, machine);
     int32_t unbound = take_pinning(&summary->pinning, &analysis);
     for (const struct rw_gated_finding *kind = rw_gated_findings; kind->id; kind++) {
         const struct rw_finding *finding = found(&analysis, kind->id);

@@ -199,7 +199,7 @@ static void excuse_longer_routes(struct rw_check *checks)
 }
 
 void rw_judge(struct rw_verdict *verdict, const struct rw_summary *before,
-              const struct rw_summary *after, const struct rw_limits *limits, const char *allowed)
+              const struct rw_summary *after, const struct rw_limits *limits, unsigned allowed)
 {
     *verdict = (struct rw_verdict){before, .after = after};
     rw_site_pair_list pairs = rw_pair_sites(before, after);

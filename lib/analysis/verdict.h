@@ -55,10 +55,10 @@ struct rw_verdict {
     size_t evened_sites;
 };
 
-/* `allowed` is NULL, or the findings that never fail, as "id,id". The summaries must have as many
+/* `allowed` is from rw_choose_findings: those that never fail. The summaries must have as many
  * ranks, and outlive the verdict. */
 void rw_judge(struct rw_verdict *verdict, const struct rw_summary *before,
-              const struct rw_summary *after, const struct rw_limits *limits, const char *allowed);
+              const struct rw_summary *after, const struct rw_limits *limits, unsigned allowed);
 void rw_verdict_free(struct rw_verdict *verdict);
 
 #endif

@@ -123,6 +123,7 @@ class Gate(TestCase):
         self.assertEqual(having("regressed", checks), {"budget.off_node_share"})
         self.assertEqual(checks["budget.run_seconds"]["result"], "ungated")
         self.assertIn("--budget: '30'", self.refusal(TRACE, "--budget", "off_node_share=30"))
+        self.assertIn("choose from round-robin-placement", self.refusal(TRACE, "--allow", "unbound-ranks,unbound"))
 
     def test_saving_again_keeps_the_limits_and_names_files_relatively(self):
         self.write(comment="ask Kim", machine={})

@@ -59,7 +59,7 @@ class Recipes(TestCase):
         shutil.copytree(RECIPES, project)
         shutil.copytree(REPO / "share/examples", project.parent / "examples")
         lists = project / "CMakeLists.txt"
-        lists.write_text(lists.read_text().replace("ring 0 20", "ring 0 22"))
+        lists.write_text(lists.read_text().replace("COMMAND ring 0 20", "OPTIONS --allow shared-cores COMMAND ring 0 22"))
         settings = {
             "RANKWISE_EXECUTABLE": RANKWISE,
             "MPI_C_COMPILER": shutil.which(mpi.cc[0]),

@@ -46,7 +46,7 @@ static struct rw_check judged(struct rw_summary before, struct rw_summary after,
 {
     struct rw_limits limits = rw_default_limits();
     struct rw_verdict verdict;
-    rw_judge(&verdict, &before, &after, &limits, NULL);
+    rw_judge(&verdict, &before, &after, &limits, 0);
     ck_assert_uint_lt(check, verdict.checks.count);
     struct rw_check result = verdict.checks.items[check];
     rw_verdict_free(&verdict);
