@@ -4,8 +4,8 @@
 #include <string.h>
 
 /* The most particular first, since a halo or a butterfly is made of parts of strides. */
-static rw_finder *const finders[] = {rw_find_halo, rw_find_butterfly, rw_find_transpose,
-                                     rw_find_strides, rw_find_hubs};
+static rw_pattern_finder *const finders[] = {rw_find_halo, rw_find_butterfly, rw_find_transpose,
+                                             rw_find_strides, rw_find_hubs};
 
 enum { MOST_PASSES = 4 };
 

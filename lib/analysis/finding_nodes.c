@@ -1,6 +1,7 @@
 /* Findings about nodes that are not alike. */
 #include "analysis/finder.h"
 #include "analysis/relaunch.h"
+#include "profile/counters.h"
 
 #include <stdlib.h>
 
@@ -54,11 +55,9 @@ static const char *commonest_model(const struct rw_profile *profile, size_t *mod
     const char *commonest = NULL;
     for (int32_t rank = 0; rank < profile->rank_count; rank++) {
         const char *model = profile->ranks[rank].cpu_model;
-        uint64_t count = rw_map_get(&counts, (uintptr_t)model) + 1;
-        if (model && count > rw_map_get(&counts, (uintptr_t)commonest))
+        uint64_t lead = rw_map_get(&counts, (uintptr_t)commonest);
+        if (model && rw_count_up(&counts, (uintptr_t)model) >= lead)
             commonest = model;
-        if (model && !rw_map_put(&counts, (uintptr_t)model, count))
-            rw_out_of_memory();
     }
     *models = counts.count;
     rw_map_free(&counts);

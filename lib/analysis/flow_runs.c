@@ -1,5 +1,7 @@
 #include "analysis/flow_runs.h"
 
+#include "mapping/launcher.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -28,9 +30,8 @@ char *rw_fold_flows(const struct rw_flow *flows, size_t count, int32_t ranks)
 {
     struct rw_flow *sorted = rw_duplicate(flows, count, sizeof *flows);
     qsort_r(sorted, count, sizeof *sorted, by_size_and_offset, &ranks);
-    char *text = NULL;
-    size_t length;
-    FILE *out = rw_need(open_memstream(&text, &length));
+    char *text;
+    FILE *out = rw_open_text(&text);
     for (const struct rw_flow *first = sorted, *end; first < sorted + count; first = end) {
         int32_t source_step = 0, destination_step = 0;
         for (end = first + 1; end < sorted + count; end++) {
@@ -46,8 +47,7 @@ char *rw_fold_flows(const struct rw_flow *flows, size_t count, int32_t ranks)
                 end - first, first->source, source_step, first->destination, destination_step,
                 first->bytes, first->messages);
     }
-    if (fclose(out))
-        rw_out_of_memory();
+    rw_close_text(out);
     free(sorted);
     return text;
 }

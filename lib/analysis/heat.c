@@ -1,6 +1,7 @@
 #include "analysis/heat.h"
 
 #include "mapping/graph.h"
+#include "profile/counters.h"
 
 #include <stdlib.h>
 
@@ -32,8 +33,8 @@ static uint64_t bin_of(const struct binning *state, int32_t rank)
 static void add_to(struct rw_map *map, uint64_t key, uint64_t amount)
 {
     uint64_t sum = rw_map_get(map, key) + amount;
-    if (sum && !rw_map_put(map, key, sum))
-        rw_out_of_memory();
+    if (sum)
+        rw_map_set(map, key, sum);
 }
 
 static bool fits(const struct binning *state)

@@ -19,11 +19,6 @@ struct costing {
     struct weights weights;
 };
 
-static int32_t offset_of(const struct rw_flow *flow, int32_t ranks)
-{
-    return (flow->destination - flow->source + ranks) % ranks;
-}
-
 int32_t rw_timed_ranks(const struct rw_profile *profile)
 {
     int32_t count = 0;
@@ -54,7 +49,7 @@ static struct weights weigh(const struct rw_pattern_search *search)
     struct weights weights = {rw_allocate((size_t)profile->rank_count, sizeof(double)),
                               rw_allocate(profile->sites.count, sizeof(double))};
     RW_EACH (flow, &search->flows)
-        weights.of_offset[offset_of(flow, profile->rank_count)] +=
+        weights.of_offset[rw_stride_of(flow, profile->rank_count)] +=
             (double)(flow->bytes + flow->messages);
     for (size_t site = 0; site < profile->sites.count; site++)
         weights.of_site[site] = (double)profile->sites.items[site].totals.sent + 1;
@@ -69,7 +64,7 @@ static double measured_seconds(const struct costing *costing, const struct rw_pa
         return -1;
     double nanoseconds = 0;
     RW_EACH (flow, &part->flows) {
-        int32_t offset = offset_of(flow, profile->rank_count);
+        int32_t offset = rw_stride_of(flow, profile->rank_count);
         nanoseconds += (double)profile->offset_nanoseconds[offset] *
                        (double)(flow->bytes + flow->messages) / costing->weights.of_offset[offset];
     }

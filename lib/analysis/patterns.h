@@ -56,6 +56,12 @@ struct rw_patterns {
     int sampled_ranks;                /* whose events told the phases apart; 0 if call sites did */
 };
 
+/* (destination - source) mod ranks. */
+static inline int32_t rw_stride_of(const struct rw_flow *flow, int32_t ranks)
+{
+    return (flow->destination - flow->source + ranks) % ranks;
+}
+
 /* Those that left a trace and are selected, or 1 if there are none: what a mean time is over. */
 int32_t rw_timed_ranks(const struct rw_profile *profile);
 

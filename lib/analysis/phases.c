@@ -4,6 +4,7 @@
 #include "analysis/search.h"
 
 #include "base/sets.h"
+#include "profile/counters.h"
 #include "trace/directory.h"
 #include "trace/reader.h"
 
@@ -78,9 +79,8 @@ static void visit(void *context, const struct rw_trace *trace, const struct rw_k
     sample->bursts[step]++;
     uint64_t both =
         (uint64_t)RW_MIN(step, sample->previous) << 32 | (uint64_t)RW_MAX(step, sample->previous);
-    if (sample->previous != RW_UNCLAIMED &&
-        !rw_map_put(&sample->together, both, rw_map_get(&sample->together, both) + 1))
-        rw_out_of_memory();
+    if (sample->previous != RW_UNCLAIMED)
+        rw_count_up(&sample->together, both);
     sample->previous = step;
 }
 
@@ -147,8 +147,8 @@ static void join_by_sites(const struct rw_pattern_search *search, int32_t *sets,
                 uint64_t first = rw_map_get(&first_steps, *key);
                 if (first && unseen)
                     rw_sets_join(sets, (int32_t)first - 1, number);
-                else if (!first && !rw_map_put(&first_steps, *key, (uint64_t)number + 1))
-                    rw_out_of_memory();
+                else if (!first)
+                    rw_map_set(&first_steps, *key, (uint64_t)number + 1);
             }
         }
     }

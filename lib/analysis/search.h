@@ -50,8 +50,8 @@ static inline bool rw_nearly_all(double count, double expected)
     return count > 0 && count >= 0.9 * expected;
 }
 
-typedef void rw_finder(struct rw_pattern_search *search, const struct rw_pairs *pairs);
-rw_finder rw_find_halo, rw_find_butterfly, rw_find_transpose, rw_find_strides, rw_find_hubs;
+typedef void rw_pattern_finder(struct rw_pattern_search *search, const struct rw_pairs *pairs);
+rw_pattern_finder rw_find_halo, rw_find_butterfly, rw_find_transpose, rw_find_strides, rw_find_hubs;
 /* Those made of single messages, in any groups of ranks. */
 void rw_find_alltoalls(struct rw_pattern_search *search, const rw_view_list *views);
 

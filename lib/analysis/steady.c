@@ -3,6 +3,7 @@
  * claims something with atomics. Where such traffic is fixed and even, nothing changes. */
 #include "analysis/steady.h"
 
+#include "analysis/patterns.h"
 #include "profile/counters.h"
 
 #include <stdlib.h>
@@ -139,9 +140,7 @@ static bool has_few_strides(const struct steadying *state, struct span site)
 {
     struct rw_map strides = {0};
     RW_EACH (entry, &site)
-        rw_count_up(&strides,
-                    (uint64_t)((entry->flow.destination - entry->flow.source + state->ranks) %
-                               state->ranks));
+        rw_count_up(&strides, (uint64_t)rw_stride_of(&entry->flow, state->ranks));
     bool few = 3 * strides.count <= site.count && 2 * strides.count <= (size_t)state->ranks;
     rw_map_free(&strides);
     return few;

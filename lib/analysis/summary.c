@@ -1,5 +1,6 @@
 #include "analysis/summary.h"
 
+#include "analysis/patterns.h"
 #include "analysis/steady.h"
 #include "analysis/summary_cost.h"
 #include "analysis/summary_findings.h"
@@ -83,13 +84,13 @@ static int32_t main_stride(const struct rw_traffic *part, double bytes)
     int32_t ranks = part->ranks, stride = 0;
     double lead = 0, carried = 0;
     RW_EACH (flow, &part->flows) {
-        int32_t offset = (flow->destination - flow->source + ranks) % ranks;
+        int32_t offset = rw_stride_of(flow, ranks);
         lead += offset == stride ? (double)flow->bytes : -(double)flow->bytes;
         stride = lead < 0 ? offset : stride;
         lead = fabs(lead);
     }
     RW_EACH (flow, &part->flows)
-        if (!flow->modelled && (flow->destination - flow->source + ranks) % ranks == stride)
+        if (!flow->modelled && rw_stride_of(flow, ranks) == stride)
             carried += (double)flow->bytes;
     return 2 * carried > bytes ? stride : 0;
 }

@@ -8,8 +8,10 @@
 typedef void rw_difference_printer(FILE *out, const struct rw_difference *difference);
 rw_difference_printer rw_print_difference_text, rw_print_difference_json, rw_print_difference_html;
 
+enum rw_row_kind { RW_ROW_HEADING, RW_ROW_SITE, RW_ROW_WORDS, RW_ROW_FIGURES, RW_ROW_NOTE };
+
 struct rw_difference_row {
-    enum { RW_ROW_HEADING, RW_ROW_SITE, RW_ROW_WORDS, RW_ROW_FIGURES, RW_ROW_NOTE } kind;
+    enum rw_row_kind kind;
     /* Printable, though not escaped. Only words and figures have cells. */
     struct rw_text label, cells[RW_SIDES], change;
     double values[RW_SIDES]; /* of figures; may be NAN */

@@ -6,7 +6,7 @@
 
 enum { CELL_COLUMNS = 30, SITE_COLUMNS = 84 };
 
-static void add_text(rw_difference_rows *rows, int kind, struct rw_text label)
+static void add_text(rw_difference_rows *rows, enum rw_row_kind kind, struct rw_text label)
 {
     *RW_PUSH(rows) = (struct rw_difference_row){kind, .label = label};
 }

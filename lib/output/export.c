@@ -36,10 +36,10 @@ static char *remark_on_timeline(const struct rw_export *export)
 {
     if (export->profile->events_until_ns && !export->profile->selection.rank_windows)
         return rw_format("a size budget ran out after %s, so later calls are missing",
-                         rw_seconds_text((double)export->profile->events_until_ns / 1e9).text);
+                         rw_nanoseconds_text(export->profile->events_until_ns).text);
     if (export->clocks.residue_ns)
         return rw_format("the nodes' clocks could be aligned only to within %s",
-                         rw_seconds_text((double)export->clocks.residue_ns / 1e9).text);
+                         rw_nanoseconds_text(export->clocks.residue_ns).text);
     return NULL;
 }
 

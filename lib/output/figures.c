@@ -3,12 +3,6 @@
 #include "output/json.h"
 
 #include <math.h>
-#include <string.h>
-
-static uint64_t whole(double value)
-{
-    return value < 0x1p63 ? (uint64_t)round(value) : INT64_MAX;
-}
 
 struct rw_text rw_figure_text(double value, enum rw_unit unit)
 {
@@ -18,7 +12,8 @@ struct rw_text rw_figure_text(double value, enum rw_unit unit)
         return rw_text("%.*g%%", value < 10 ? 3 : 12, 100 * value);
     if (unit == RW_UNIT_SECONDS)
         return rw_seconds_text(RW_MAX(value, 0));
-    return unit == RW_UNIT_BYTES ? rw_bytes_text(whole(value)) : rw_count_text(whole(value));
+    return unit == RW_UNIT_BYTES ? rw_bytes_text(rw_whole_number(value))
+                                 : rw_count_text(rw_whole_number(value));
 }
 
 struct rw_text rw_change_text(double before, double after, enum rw_unit unit)
@@ -51,11 +46,9 @@ struct rw_text rw_site_pair_text(const struct rw_site_pair *pair, size_t columns
     struct rw_text text = rw_text("%.40s", site->function);
     if (site->file)
         text = rw_text("%s at %s:%d", text.text, rw_name_text(site->file, 32).text, site->line);
-    if (site->symbol) {
-        int length = (int)RW_MIN(strcspn(site->symbol, "("), RW_TEXT_COLUMNS);
-        text = rw_text(site->file ? "%s (%.*s)" : "%s in %.*s", text.text,
-                       length ? length : RW_TEXT_COLUMNS, site->symbol);
-    }
+    if (site->symbol)
+        text = rw_text(site->file ? "%s (%s)" : "%s in %s", text.text,
+                       rw_symbol_text(site->symbol).text);
     return rw_name_text(text.text, columns);
 }
 
@@ -71,7 +64,7 @@ json_t *rw_json_figure(double value, enum rw_unit unit)
 {
     if (!isfinite(value))
         return json_null();
-    return unit == RW_UNIT_COUNT || unit == RW_UNIT_BYTES ? rw_json_count(whole(value))
+    return unit == RW_UNIT_COUNT || unit == RW_UNIT_BYTES ? rw_json_count(rw_whole_number(value))
                                                           : json_real(value);
 }
 

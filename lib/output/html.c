@@ -34,10 +34,13 @@ void rw_html_text(FILE *out, const char *text)
 {
     char *printable = rw_printable(text, false);
     for (const char *at = printable; *at; at++) {
-        if (strchr("<>&\"'", *at))
-            fprintf(out, "&#%d;", *at);
-        else
-            fputc(*at, out);
+        /* U+FFFE and U+FFFF are valid UTF-8, but not valid XML. */
+        if (!strncmp(at, "\xEF\xBF\xBE", 3) || !strncmp(at, "\xEF\xBF\xBF", 3)) {
+            fputc('?', out);
+            at += 2;
+        } else {
+            fprintf(out, strchr("<>&\"'", *at) ? "&#%d;" : "%c", *at);
+        }
     }
     free(printable);
 }

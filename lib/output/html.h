@@ -9,7 +9,7 @@
 void rw_html_begin(FILE *out, const char *title);
 void rw_html_end(FILE *out);
 
-/* Any bytes, as text that is safe in an element or in a quoted attribute. */
+/* Any bytes, as text that is safe in an element or in a quoted attribute, of XML too. */
 void rw_html_text(FILE *out, const char *text);
 /* An element that holds only text. `class_name` may be NULL. */
 void rw_html_element(FILE *out, const char *tag, const char *class_name, const char *text);

@@ -81,7 +81,7 @@ static struct rw_text budget_text(const struct rw_analysis *analysis)
 {
     uint64_t until = analysis->profile->events_until_ns;
     return until ? rw_text("single events stop at %s into the run; totals are exact for all of it",
-                           rw_seconds_text((double)until / 1e9).text)
+                           rw_nanoseconds_text(until).text)
                  : nothing;
 }
 

@@ -59,10 +59,7 @@ void rw_print_matrix(const struct rw_page *page)
     }
     rw_print_heading(page, "%-*s to (#: up to %s)\n", LABEL_COLUMNS, "Bytes from",
                      rw_bytes_text(rw_whole_number(most)).text);
-    int32_t *loads = rw_allocate((size_t)machine->nodes, sizeof *loads);
-    for (int32_t rank = 0; rank < traffic->ranks; rank++)
-        if (machine->node_of[rank] != RW_NO_NODE)
-            loads[machine->node_of[rank]]++;
+    int32_t *loads = rw_node_loads(machine->node_of, traffic->ranks, machine->nodes);
     for (int32_t from = 0; from < heat.side; from++) {
         fprintf(page->out, "%-*s |", LABEL_COLUMNS, label_of(machine, loads, from * each).text);
         for (int32_t to = 0; to < heat.side; to++)

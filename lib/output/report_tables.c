@@ -13,11 +13,6 @@ static struct rw_text short_count_text(uint64_t count)
     return count < 100000000 ? rw_count_text(count) : rw_text("%.2g", (double)count);
 }
 
-static struct rw_text time_text(const struct rw_totals *totals)
-{
-    return rw_seconds_text((double)totals->nanoseconds / 1e9);
-}
-
 void rw_print_functions(const struct rw_page *page)
 {
     static const char row[] = "%-40s %17s %10s %10s %10s\n";
@@ -37,7 +32,7 @@ void rw_print_functions(const struct rw_page *page)
         const struct rw_totals *totals = &analysis->profile->functions[function];
         fprintf(out, row, rw_functions[function].name, rw_count_text(totals->calls).text,
                 bytes_or_dash(totals->sent).text, bytes_or_dash(totals->received).text,
-                time_text(totals).text);
+                rw_nanoseconds_text(totals->nanoseconds).text);
     }
 }
 
@@ -100,8 +95,8 @@ void rw_print_sites(const struct rw_page *page)
         if (!shown++)
             rw_print_heading(page, row, "Measured", "Calls", "Sent", "Function",
                              rw_table_title(page, "Call site", count).text);
-        fprintf(out, row, time_text(&site->totals).text, rw_count_text(site->totals.calls).text,
-                bytes_or_dash(site->totals.sent).text,
+        fprintf(out, row, rw_nanoseconds_text(site->totals.nanoseconds).text,
+                rw_count_text(site->totals.calls).text, bytes_or_dash(site->totals.sent).text,
                 rw_name_text(rw_functions[site->function].name, 20).text,
                 rw_frame_text(profile, frames, 45).text);
         for (uint32_t depth = 1; depth < RW_MIN(site->depth, page->rows); depth++)

@@ -13,11 +13,6 @@ static int most_caused_first(const void *left, const void *right, void *context)
     return order ? order : RW_ORDER(a, b);
 }
 
-static struct rw_text time_text(uint64_t nanoseconds)
-{
-    return rw_seconds_text((double)nanoseconds / 1e9);
-}
-
 static void print_over_run(const struct rw_page *page)
 {
     const struct rw_waiting *waiting = &page->analysis->waiting;
@@ -25,7 +20,8 @@ static void print_over_run(const struct rw_page *page)
     if (!span || !waiting->ranks_counted)
         return;
     fprintf(page->out, "Tenths of the time in MPI, from %s to %s (measured):\n",
-            time_text(waiting->from_ns).text, time_text(waiting->until_ns).text);
+            rw_nanoseconds_text(waiting->from_ns).text,
+            rw_nanoseconds_text(waiting->until_ns).text);
     for (int bin = 0; bin < RW_TIME_BINS; bin++) {
         double share =
             (double)waiting->mpi_ns[bin] * RW_TIME_BINS / (double)span / waiting->ranks_counted;
@@ -49,9 +45,11 @@ void rw_print_waiting(const struct rw_page *page)
         fprintf(
             page->out, row, rw_text("%d", order[i]).text,
             rw_seconds_text(rw_computing_seconds(&page->analysis->profile->ranks[order[i]])).text,
-            time_text(rank->times.transfer_ns).text, time_text(rank->times.late_sender_ns).text,
-            time_text(rank->times.late_receiver_ns).text,
-            time_text(rank->times.late_arrival_ns).text, time_text(rank->caused_ns).text);
+            rw_nanoseconds_text(rank->times.transfer_ns).text,
+            rw_nanoseconds_text(rank->times.late_sender_ns).text,
+            rw_nanoseconds_text(rank->times.late_receiver_ns).text,
+            rw_nanoseconds_text(rank->times.late_arrival_ns).text,
+            rw_nanoseconds_text(rank->caused_ns).text);
     }
     free(order);
     fprintf(page->out,

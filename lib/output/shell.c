@@ -1,6 +1,6 @@
 #include "output/shell.h"
 
-#include "base/memory.h"
+#include "mapping/launcher.h"
 #include "output/text.h"
 
 #include <stdlib.h>
@@ -33,13 +33,11 @@ static void put_word(FILE *line, const char *word, bool is_first)
 char *rw_shell_line(const char *const *words, size_t count)
 {
     char *text;
-    size_t length;
-    FILE *line = rw_need(open_memstream(&text, &length));
+    FILE *line = rw_open_text(&text);
     for (size_t i = 0; i < count; i++) {
         fputs(i ? " " : "", line);
         put_word(line, words[i], i == 0);
     }
-    if (fclose(line))
-        rw_out_of_memory();
+    rw_close_text(line);
     return text;
 }

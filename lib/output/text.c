@@ -57,6 +57,11 @@ struct rw_text rw_seconds_text(double seconds)
     return three_figures(seconds, units[unit]);
 }
 
+struct rw_text rw_nanoseconds_text(uint64_t nanoseconds)
+{
+    return rw_seconds_text((double)nanoseconds / 1e9);
+}
+
 struct rw_text rw_share_text(double part, double whole)
 {
     double percent = whole > 0 ? 100 * part / whole : 0;
@@ -126,6 +131,12 @@ struct rw_text rw_name_text(const char *name, size_t columns)
     return cut;
 }
 
+struct rw_text rw_symbol_text(const char *symbol)
+{
+    int length = (int)RW_MIN(strcspn(symbol, "("), RW_TEXT_COLUMNS);
+    return rw_text("%.*s", length ? length : RW_TEXT_COLUMNS, symbol);
+}
+
 struct rw_text rw_frame_text(const struct rw_profile *profile, const struct rw_frame *frame,
                              size_t columns)
 {
@@ -137,12 +148,9 @@ struct rw_text rw_frame_text(const struct rw_profile *profile, const struct rw_f
     else if (frame->binary)
         place = rw_text("%s+0x%" PRIx64, basename(profile->binaries.items[frame->binary - 1].path),
                         frame->offset);
-    if (frame->symbol) {
-        int length = (int)RW_MIN(strcspn(frame->symbol, "("), RW_TEXT_COLUMNS);
-        length = length ? length : RW_TEXT_COLUMNS;
-        place = frame->file ? rw_text("%s (%.*s)", place.text, length, frame->symbol)
-                            : rw_text("%.*s (%s)", length, frame->symbol, place.text);
-    }
+    if (frame->symbol)
+        place = frame->file ? rw_text("%s (%s)", place.text, rw_symbol_text(frame->symbol).text)
+                            : rw_text("%s (%s)", rw_symbol_text(frame->symbol).text, place.text);
     return rw_name_text(place.text, columns);
 }
 

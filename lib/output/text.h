@@ -19,6 +19,7 @@ uint64_t rw_whole_number(double value);
 struct rw_text rw_count_text(uint64_t count);
 struct rw_text rw_bytes_text(uint64_t bytes); /* in powers of 1000 */
 struct rw_text rw_seconds_text(double seconds);
+struct rw_text rw_nanoseconds_text(uint64_t nanoseconds);
 struct rw_text rw_share_text(double part, double whole);
 /* "1 rank", "2 ranks". */
 struct rw_text rw_plural_text(uint64_t count, const char *noun);
@@ -26,6 +27,8 @@ struct rw_text rw_plural_text(uint64_t count, const char *noun);
 struct rw_text rw_ranks_text(const int32_t *ranks, size_t count, size_t columns);
 /* A name from a trace, made printable and cut to fit. NULL gives "?". */
 struct rw_text rw_name_text(const char *name, size_t columns);
+/* Without a C++ function's parameters. It may hold any bytes. */
+struct rw_text rw_symbol_text(const char *symbol);
 /* "file.c:12 (solve)", or the nearest thing that is known. */
 struct rw_text rw_frame_text(const struct rw_profile *profile, const struct rw_frame *frame,
                              size_t columns);

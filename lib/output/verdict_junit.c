@@ -1,38 +1,23 @@
 /* Each check is a test case, and one that does not gate is a skipped case. */
+#include "output/html.h"
 #include "output/verdict.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-static void print_escaped(FILE *out, const char *text)
-{
-    char *printable = rw_printable(text, false);
-    for (const char *at = printable; *at; at++) {
-        /* U+FFFE and U+FFFF are valid UTF-8, but not valid XML. */
-        if (!strncmp(at, "\xEF\xBF\xBE", 3) || !strncmp(at, "\xEF\xBF\xBF", 3)) {
-            fputc('?', out);
-            at += 2;
-        } else {
-            fprintf(out, strchr("<>&\"'", *at) ? "&#%d;" : "%c", *at);
-        }
-    }
-    free(printable);
-}
 
 static void print_attribute(FILE *out, const char *name, const char *value)
 {
     fprintf(out, " %s=\"", name);
-    print_escaped(out, value);
+    rw_html_text(out, value);
     fputc('"', out);
 }
 
 /* GitLab shows a failure's body and not its message, so the body says everything. */
 static void print_body(FILE *out, const struct rw_check_words *words)
 {
-    print_escaped(out, words->sentence.text);
+    rw_html_text(out, words->sentence.text);
     for (size_t i = 0; i < words->causes.count; i++) {
         fputc('\n', out);
-        print_escaped(out, words->causes.items[i].text);
+        rw_html_text(out, words->causes.items[i].text);
     }
 }
 
