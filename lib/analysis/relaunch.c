@@ -8,39 +8,42 @@
 
 typedef RW_ARRAY(const char *) line_words;
 
-/* To the value of --map-by. */
-static void add_modifier(struct rw_settings *settings, const char *modifier, size_t length)
-{
-    char **mapping = &settings->args.items[1], *plain = *mapping;
-    *mapping = rw_format("%s:%.*s", plain, (int)length, modifier);
-    free(plain);
-}
-
+/* The number of cores goes among the modifiers of --map-by. */
 static void bind_open_mpi(const struct rw_change *change, struct rw_settings *settings)
 {
-    char *width = rw_format("PE=%d", change->cores);
-    add_modifier(settings, width, strlen(width));
-    free(width);
+    (void)change;
     RW_ADD_WORD(&settings->args, "--bind-to");
     RW_ADD_WORD(&settings->args, "core");
 }
 
-/* Open MPI's --map-by also says how wide a rank is, and whether ranks may outnumber slots. */
-static void keep_modifiers(const line_words *line, const struct rw_change *change,
-                           struct rw_settings *settings)
+/* Open MPI's --map-by also says how wide a rank is, and whether ranks may outnumber slots.
+ * Version 4 has commas between those, and passes over what follows a further colon. */
+static void add_modifiers(char **mapping, const struct rw_change *change, const line_words *line,
+                          int separator)
 {
     static const char *const kept[] = {"oversubscribe", "pe=", "hwtcpus"};
-    const char *mapping = NULL;
+    const char *recorded = NULL;
     RW_EACH (word, line)
-        if (strstr(*word, "-map-by=") ||
-            (word > line->items && strstr(word[-1], "-map-by") && !strchr(word[-1], '=')))
-            mapping = *word;
-    while (mapping && (mapping = strpbrk(mapping, ":,"))) {
-        mapping++;
-        for (size_t i = 0; i < (change->cores ? 1 : RW_LENGTH(kept)); i++)
-            if (!strncasecmp(mapping, kept[i], strlen(kept[i])))
-                add_modifier(settings, mapping, strcspn(mapping, ":,"));
+        if (strstr(*word, "-map-by"))
+            recorded =
+                strchr(*word, '=') || word + 1 == line->items + line->count ? *word : word[1];
+    char *plain = *mapping;
+    int before = change->cores ? separator : ':';
+    FILE *out = rw_open_text(mapping);
+    fputs(plain, out);
+    if (change->cores)
+        fprintf(out, ":PE=%d", change->cores);
+    while (recorded && (recorded = strpbrk(recorded, ":,"))) {
+        recorded++;
+        for (size_t i = 0; i < (change->cores ? 1 : RW_LENGTH(kept)); i++) {
+            if (strncasecmp(recorded, kept[i], strlen(kept[i])) != 0)
+                continue;
+            fprintf(out, "%c%.*s", before, (int)strcspn(recorded, ":,"), recorded);
+            before = separator;
+        }
     }
+    rw_close_text(out);
+    free(plain);
 }
 
 static void bind_hydra(const struct rw_change *change, struct rw_settings *settings)
@@ -156,7 +159,8 @@ static struct rw_settings settings_for(const struct dialect *dialect,
     if (change->ranks_per_node)
         dialect->launcher->plain(change->policy, seating, &settings);
     if (change->ranks_per_node && dialect->bind == bind_open_mpi)
-        keep_modifiers(line, change, &settings);
+        add_modifiers(&settings.args.items[1], change, line,
+                      dialect->launcher == &rw_open_mpi_4 ? ',' : ':');
     /* Every Intel MPI takes this spelling, also those from before Hydra. */
     if (change->ranks_per_node && dialect->launcher == &rw_intel_mpi) {
         free(settings.args.items[0]);

@@ -10,7 +10,7 @@ struct rw_summary_site {
     const char *function;      /* NULL for the traffic of a source without sites */
     const char *file, *symbol; /* NULL if unknown; the file has no directory */
     int line;
-    uint64_t offset; /* only to order sites without lines, and never saved */
+    uint64_t offset; /* only to tell sites without lines apart, and never saved */
     uint64_t calls;  /* never saved either, since polls count */
     int32_t stride;  /* the (destination - source) mod ranks of most of its bytes, or 0 */
     bool evened;     /* see steady.h */

@@ -2,6 +2,7 @@
 
 #include "output/json.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 struct rw_text rw_figure_text(double value, enum rw_unit unit)
@@ -49,6 +50,8 @@ struct rw_text rw_site_pair_text(const struct rw_site_pair *pair, size_t columns
     if (site->symbol)
         text = rw_text(site->file ? "%s (%s)" : "%s in %s", text.text,
                        rw_symbol_text(site->symbol).text);
+    else if (!site->file && site->offset)
+        text = rw_text("%s at +0x%" PRIx64, text.text, site->offset);
     return rw_name_text(text.text, columns);
 }
 

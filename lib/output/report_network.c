@@ -7,14 +7,22 @@
 /* Patterns come before the findings, which must stay on the first screen. */
 enum { DIGEST_PATTERNS = 3 };
 
-/* There is room for a file and line, or for a symbol, but not for both. */
+/* There is room for a file and line, or for a symbol without its namespaces, but not for both. */
 static struct rw_text site_text(const struct rw_profile *profile, uint32_t site)
 {
+    enum { COLUMNS = 18 };
     if (!profile->sites.count)
         return rw_text("-");
     struct rw_frame frame = profile->frames.items[profile->sites.items[site].first_frame];
-    frame.symbol = frame.file ? NULL : frame.symbol;
-    return rw_frame_text(profile, &frame, 18);
+    if (frame.file || !frame.symbol) {
+        frame.symbol = NULL;
+        return rw_frame_text(profile, &frame, COLUMNS);
+    }
+    struct rw_text symbol = rw_symbol_text(frame.symbol);
+    const char *name = symbol.text;
+    for (const char *colons; (colons = memmem(name, strcspn(name, "<"), "::", 2));)
+        name = colons + 2;
+    return rw_name_text(name, COLUMNS);
 }
 
 void rw_print_patterns(const struct rw_page *page)

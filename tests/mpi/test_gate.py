@@ -109,7 +109,9 @@ class Gate(TestCase):
         (site,) = check(self.baseline, self.job(mpi, "bytes=110000", ranks=2, program=program), status=1)["bytes"]["sites"]
         self.assertEqual((site["line_before"], site["line"], site["before"]), (SEND[2], SEND[2] + 37, 2000000))
         stripped = mpi.compile(GATED, flags=["-g0", "-s"])
-        (site,) = check(self.baseline, self.job(mpi, "bytes=110000", ranks=2, program=stripped), status=1)["bytes"]["sites"]
+        grown = check(self.baseline, self.job(mpi, "bytes=110000", ranks=2, program=stripped), status=1)["bytes"]
+        self.assertRegex(grown["causes"][0], r"^MPI_Isend at \+0x[0-9a-f]+: ")
+        (site,) = grown["sites"]
         self.assertEqual((site["function"], site["state"], site["before"]), ("MPI_Isend", "matched", 2000000))
 
     @each_mpi(only=OPEN_MPI)
