@@ -1,9 +1,10 @@
 """The gate's false alarms under load, and whether it catches a real slowdown.
 
-    python3 -m bench.bench_gate [reruns|slowdown|loaded [COUNT]]
+    python3 -m bench.bench_gate [reruns|slowdown|disturbed|loaded [COUNT]]
 """
 
 import contextlib
+import itertools
 import json
 import os
 import sys
@@ -17,7 +18,9 @@ from .tools import MPI, workspace
 
 RUNS_A_SIDE = 5
 SPIN = 4_000_000
-LOAD_SECONDS = 30
+LOAD_SECONDS = 600
+STEADY_LOAD = "while :; do :; done"
+PASSING_LOAD = "while :; do end=$((SECONDS + RANDOM % 9)); while ((SECONDS < end)); do :; done; sleep $((RANDOM % 9)); done"
 
 
 def record(trace, ranks, *settings, binding="none"):
@@ -34,10 +37,10 @@ def passes(baseline, *traces):
 
 
 @contextlib.contextmanager
-def busy_cores():
+def busy_cores(load=STEADY_LOAD):
     with contextlib.ExitStack() as stack:
         for _ in os.sched_getaffinity(0):
-            stack.enter_context(Process(["timeout", LOAD_SECONDS, "sh", "-c", "while :; do :; done"]))
+            stack.enter_context(Process(["timeout", LOAD_SECONDS, "bash", "-c", load]))
         yield
 
 
@@ -58,23 +61,33 @@ def reruns(folder, count=50):
     return failures == 0
 
 
-def slowdown(folder, count=5):
-    caught = false_alarms = 0
+def slowdown(folder, count=10):
+    """A trial records its sides in turns. Against another trial's baseline they were recorded apart."""
+    sides = {"before": SPIN, "same": SPIN, "slower": SPIN * 13 // 10}
+    traces = {(trial, name): [] for trial in range(count) for name in sides}
     for trial in range(count):
-        sides = {"before": SPIN, "same": SPIN, "slower": SPIN * 13 // 10}
-        traces = {name: [] for name in sides}
-        for number in range(RUNS_A_SIDE):
-            for name, spin in sides.items():
-                traces[name].append(record(folder / f"{name}{trial}.{number}", 2, f"spin={spin}", binding="core"))
-        baseline = folder / f"timed{trial}.json"
-        rankwise("baseline", *traces["before"], "-o", baseline)
-        false_alarms += not passes(baseline, *traces["same"])[0]
-        time = passes(baseline, *traces["slower"])[1]["run_seconds"]
-        caught += time["result"] == "regressed"
-        print(f"  {time['result']}: {'; '.join([time['summary'], *time['causes'][:1]])}", flush=True)
-    print(f"30% more work, {RUNS_A_SIDE} runs a side: caught in {caught} of {count} trials")
-    print(f"Unchanged, {RUNS_A_SIDE} runs a side: failed in {false_alarms} of {count} trials")
-    return false_alarms == 0
+        for number, (name, spin) in itertools.product(range(RUNS_A_SIDE), sides.items()):
+            traces[trial, name].append(record(folder / f"{name}{trial}.{number}", 2, f"spin={spin}", binding="core"))
+        rankwise("baseline", *traces[trial, "before"], "-o", folder / f"{trial}.json")
+
+    def false_alarms(manner, pairs):
+        caught, failed = (
+            sum(not passes(folder / f"{first}.json", *traces[second, name])[0] for first, second in pairs)
+            for name in ("slower", "same")
+        )
+        print(f"  {manner}, of {len(pairs)} checks: 30% more work was caught in {caught}, unchanged failed in {failed}")
+        return failed
+
+    print(f"{RUNS_A_SIDE} runs a side")
+    in_turns = false_alarms("recorded in turns", [(trial, trial) for trial in range(count)])
+    false_alarms("recorded apart", list(itertools.permutations(range(count), 2)))
+    return in_turns == 0
+
+
+def disturbed(folder, count=10):
+    print("With load that comes and goes on each core:", end=" ")
+    with busy_cores(PASSING_LOAD):
+        return slowdown(folder, count)
 
 
 def loaded(folder, count=5):
@@ -95,9 +108,11 @@ def loaded(folder, count=5):
 
 
 def main():
-    parts = {"reruns": reruns, "slowdown": slowdown, "loaded": loaded}
-    with workspace() as folder:
-        results = [parts[name](Path(folder), *map(int, sys.argv[2:])) for name in sys.argv[1:2] or parts]
+    parts = {"reruns": reruns, "slowdown": slowdown, "disturbed": disturbed, "loaded": loaded}
+    results = []
+    for name in sys.argv[1:2] or parts:
+        with workspace() as folder:
+            results.append(parts[name](Path(folder), *map(int, sys.argv[2:])))
     if not all(results):
         raise SystemExit("the gate raised a false alarm")
 
