@@ -19,9 +19,12 @@ struct costing {
     struct weights weights;
 };
 
-static int32_t offset_of(const struct rw_flow *flow, int32_t ranks)
+int32_t rw_timed_ranks(const struct rw_profile *profile)
 {
-    return (flow->destination - flow->source + ranks) % ranks;
+    int32_t count = 0;
+    for (int32_t rank = 0; rank < profile->rank_count; rank++)
+        count += profile->ranks[rank].run_ns > 0;
+    return RW_MAX(count, 1);
 }
 
 static uint32_t main_site(const struct rw_profile *profile, const struct rw_traffic *part)
@@ -46,7 +49,7 @@ static struct weights weigh(const struct rw_pattern_search *search)
     struct weights weights = {rw_allocate((size_t)profile->rank_count, sizeof(double)),
                               rw_allocate(profile->sites.count, sizeof(double))};
     RW_EACH (flow, &search->flows)
-        weights.of_offset[offset_of(flow, profile->rank_count)] +=
+        weights.of_offset[rw_stride_of(flow, profile->rank_count)] +=
             (double)(flow->bytes + flow->messages);
     for (size_t site = 0; site < profile->sites.count; site++)
         weights.of_site[site] = (double)profile->sites.items[site].totals.sent + 1;
@@ -61,7 +64,7 @@ static double measured_seconds(const struct costing *costing, const struct rw_pa
         return -1;
     double nanoseconds = 0;
     RW_EACH (flow, &part->flows) {
-        int32_t offset = offset_of(flow, profile->rank_count);
+        int32_t offset = rw_stride_of(flow, profile->rank_count);
         nanoseconds += (double)profile->offset_nanoseconds[offset] *
                        (double)(flow->bytes + flow->messages) / costing->weights.of_offset[offset];
     }
@@ -70,7 +73,7 @@ static double measured_seconds(const struct costing *costing, const struct rw_pa
                        (double)spread->bytes * part->groups.items[spread->group].size /
                        costing->weights.of_site[spread->site];
     return nanoseconds / 1e9 /
-           RW_MIN((double)pattern->groups * pattern->group_size, profile->rank_count);
+           RW_MIN((double)pattern->groups * pattern->group_size, rw_timed_ranks(profile));
 }
 
 /* The steps are all of one pattern, and sorted by phase. */
