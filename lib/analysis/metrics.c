@@ -25,6 +25,7 @@ const struct rw_metric rw_metrics[RW_METRIC_COUNT] = {
     {"mpi_seconds",      "Time in MPI (measured)",  RW_UNIT_SECONDS, RW_BASIS_MEASURED, INFINITY, RW_METRIC_MPI_SECONDS},
     {"mpi_share",        "Share in MPI (measured)", RW_UNIT_SHARE,   RW_BASIS_MEASURED, INFINITY, RW_METRIC_MPI_SECONDS},
     {"startup_seconds",  "MPI start-up (measured)", RW_UNIT_SECONDS, RW_BASIS_MEASURED, INFINITY, RW_METRIC_RUN_SECONDS},
+    {"cpu_wait_share",   "CPU wait (measured)",     RW_UNIT_SHARE,   RW_BASIS_MEASURED, INFINITY, RW_METRIC_RUN_SECONDS},
 };
 /* clang-format on */
 

@@ -18,7 +18,8 @@ enum rw_metric_id {
     RW_METRIC_RUN_SECONDS,
     RW_METRIC_MPI_SECONDS,
     RW_METRIC_MPI_SHARE,
-    RW_METRIC_STARTUP_SECONDS,
+    RW_METRIC_STARTUP_SECONDS, /* from here on, they tell how busy the machine was */
+    RW_METRIC_CPU_WAIT_SHARE,
     RW_METRIC_COUNT
 };
 

@@ -149,6 +149,17 @@ static bool flows_fit(const struct making *making)
     return count <= RW_MOST_SUMMARY_FLOWS;
 }
 
+/* One rank that is kept off its CPU holds up the rest, so this is the worst one's. */
+static double cpu_wait_share(const struct rw_profile *profile)
+{
+    double share = NAN;
+    for (const struct rw_rank *rank = profile->ranks; rank < profile->ranks + profile->rank_count;
+         rank++)
+        if (rank->run_ns)
+            share = fmax(share, rank->cpu_wait_ns / (double)rank->run_ns);
+    return share > 1 ? 1 : round(share * 1000) / 1000;
+}
+
 static void set_measured_figures(struct rw_figures *figures, const struct rw_profile *profile)
 {
     double longest = 0, in_all = 0, in_mpi = 0;
@@ -167,6 +178,7 @@ static void set_measured_figures(struct rw_figures *figures, const struct rw_pro
     figures->of[RW_METRIC_MPI_SECONDS] =
         known ? rw_rounded(in_mpi / 1e9 / profile->rank_count) : NAN;
     figures->of[RW_METRIC_MPI_SHARE] = known ? rw_rounded(in_mpi / in_all) : NAN;
+    figures->of[RW_METRIC_CPU_WAIT_SHARE] = cpu_wait_share(profile);
 }
 
 static enum rw_source_kind source_of(const struct rw_profile *profile)

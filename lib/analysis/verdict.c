@@ -69,7 +69,7 @@ static void judge_untimed(struct rw_check *check, const struct sample *before,
 }
 
 /* Starting MPI is the same work whatever the program does, so it tells how busy the machine was. */
-static bool was_busier(const struct rw_summary *slow, const struct rw_summary *fast)
+static bool started_slower(const struct rw_summary *slow, const struct rw_summary *fast)
 {
     const double least_ratio = 1.1, plain_ratio = 1.5, least_delay = 0.015, most_chance = 0.02;
     struct sample a = sample_of(fast, RW_METRIC_STARTUP_SECONDS);
@@ -82,11 +82,25 @@ static bool was_busier(const struct rw_summary *slow, const struct rw_summary *f
     return busier;
 }
 
+/* Ranks spin while another waits for its CPU, so its wait is only part of the delay that it causes:
+ * a third of the slowdown is enough. */
+static bool lost_cpu_time(const struct rw_summary *slow, const struct rw_summary *fast,
+                          double slowdown)
+{
+    struct sample a = sample_of(fast, RW_METRIC_CPU_WAIT_SHARE);
+    struct sample b = sample_of(slow, RW_METRIC_CPU_WAIT_SHARE);
+    free(a.values);
+    free(b.values);
+    return (1 - b.median) * cbrt(slowdown) < 1 - a.median;
+}
+
 static void judge_timed(const struct rw_verdict *verdict, struct rw_check *check,
                         const struct sample *before, const struct sample *after)
 {
     bool slower = after->median > before->median;
     const struct sample *fast = slower ? before : after, *slow = slower ? after : before;
+    const struct rw_summary *fast_runs = slower ? verdict->before : verdict->after,
+                            *slow_runs = slower ? verdict->after : verdict->before;
     if (slow->median <= fast->median * (1 + check->limit) ||
         (rw_metrics[check->metric].unit == RW_UNIT_SECONDS &&
          slow->median - fast->median < least_seconds))
@@ -94,9 +108,9 @@ static void judge_timed(const struct rw_verdict *verdict, struct rw_check *check
     check->chance = rw_chance_of_slowdown(fast->values, fast->count, slow->values, slow->count);
     if (check->chance > significance)
         check->reason = RW_REASON_NOISE;
-    else if (check->metric != RW_METRIC_STARTUP_SECONDS &&
-             (slower ? was_busier(verdict->after, verdict->before)
-                     : was_busier(verdict->before, verdict->after)))
+    else if (check->metric < RW_METRIC_STARTUP_SECONDS &&
+             (started_slower(slow_runs, fast_runs) ||
+              lost_cpu_time(slow_runs, fast_runs, slow->median / fast->median)))
         check->reason = RW_REASON_LOAD;
     check->outcome = check->reason != RW_REASON_NONE ? RW_UNGATED
                      : slower                        ? RW_REGRESSED

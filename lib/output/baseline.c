@@ -83,12 +83,15 @@ static json_t *metrics_json(const struct rw_summary *summary)
         if (rw_metrics[id].basis == RW_BASIS_MEASURED && !is_timed(summary))
             continue;
         json_t *values = json_array();
-        bool vary = false;
+        bool vary = false, known = true;
         RW_EACH (run, &summary->runs) {
             json_array_append_new(values, rw_json_figure(run->of[id], rw_metrics[id].unit));
             vary |= run->of[id] != summary->runs.items[0].of[id];
+            known &= !isnan(run->of[id]);
         }
-        json_object_set(metrics, rw_metrics[id].name, vary ? values : json_array_get(values, 0));
+        if (known)
+            json_object_set(metrics, rw_metrics[id].name,
+                            vary ? values : json_array_get(values, 0));
         json_decref(values);
     }
     return metrics;

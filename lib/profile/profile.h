@@ -73,6 +73,7 @@ struct rw_rank {
     const char *cgroup_cpu_quota, *cgroup_memory, *memory_policy, *memory_nodes;
     const char *cpu_vendor, *cpu_model, *instruction_sets, *switch_path;
     int threads, busy_threads; /* 0 if unknown */
+    double cpu_wait_ns;        /* ready to run, but without a CPU; NAN if unknown */
     struct rw_text_list command, math_libraries;
     /* Both leave out starting and ending MPI, and pauses. */
     uint64_t run_ns, mpi_ns;

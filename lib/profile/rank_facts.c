@@ -2,6 +2,7 @@
 
 #include "trace/job.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -84,6 +85,8 @@ void rw_take_rank_facts(struct rw_profile *profile, const struct rw_trace *trace
     rank->switch_path = text(profile, trace, "switch_path");
     rank->threads = count(trace, "threads");
     rank->busy_threads = count(trace, "busy_threads");
+    const char *waited = rw_trace_text(trace, "cpu_wait_ns");
+    rank->cpu_wait_ns = waited ? (double)strtoull(waited, NULL, 10) : NAN;
     rank->command = list(profile, trace, "command");
     rank->math_libraries = list(profile, trace, "math_libraries");
 

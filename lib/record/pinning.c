@@ -26,6 +26,7 @@ struct set {
 };
 
 static uint64_t sample_ticks, started_at;
+static long waited_at_start;
 static uint64_t update_at; /* this and `seen` are under the tables' lock */
 static struct set seen;
 
@@ -141,12 +142,24 @@ static void put_memory_policy(struct rw_buffer *facts)
     put_set(facts, "memory_nodes", &nodes);
 }
 
+/* How long the main thread has been ready to run without a CPU, or -1. */
+static long cpu_wait_ns(void)
+{
+    char line[128];
+    const char *field =
+        rw_read_line("/proc/self/schedstat", line, sizeof line) ? strchr(line, ' ') : NULL;
+    return field ? strtol(field, NULL, 10) : -1;
+}
+
 void rw_pinning_update(void)
 {
     int program_errno = errno;
     struct rw_buffer facts = {0};
     put_allowed(&facts, "cpus_at_end");
     put_threads(&facts);
+    long waited = cpu_wait_ns();
+    if (waited_at_start >= 0 && waited >= waited_at_start)
+        rw_put_number_fact(&facts, "cpu_wait_ns", waited - waited_at_start);
     put_memory_policy(&facts);
     rw_put_math_libraries(&facts);
     rw_write_facts(&facts);
@@ -157,6 +170,7 @@ void rw_pinning_start(void)
 {
     sample_ticks = (uint64_t)(SAMPLE_NS / rw_clock_ns_per_tick());
     started_at = rw_ticks();
+    waited_at_start = cpu_wait_ns();
     update_at = started_at + FIRST_UPDATE_SAMPLES * sample_ticks;
     struct rw_buffer facts = {0};
     put_allowed(&facts, "cpus");

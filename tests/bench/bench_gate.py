@@ -1,6 +1,6 @@
 """The gate's false alarms under load, and whether it catches a real slowdown.
 
-    python3 -m bench.bench_gate [reruns|slowdown|disturbed|loaded [COUNT]]
+    python3 -m bench.bench_gate [reruns|slowdown|disturbed|crowded|loaded [COUNT]]
 """
 
 import contextlib
@@ -61,13 +61,13 @@ def reruns(folder, count=50):
     return failures == 0
 
 
-def slowdown(folder, count=10):
+def slowdown(folder, count=10, ranks=2, binding="core"):
     """A trial records its sides in turns. Against another trial's baseline they were recorded apart."""
     sides = {"before": SPIN, "same": SPIN, "slower": SPIN * 13 // 10}
     traces = {(trial, name): [] for trial in range(count) for name in sides}
     for trial in range(count):
         for number, (name, spin) in itertools.product(range(RUNS_A_SIDE), sides.items()):
-            traces[trial, name].append(record(folder / f"{name}{trial}.{number}", 2, f"spin={spin}", binding="core"))
+            traces[trial, name].append(record(folder / f"{name}{trial}.{number}", ranks, f"spin={spin}", binding=binding))
         rankwise("baseline", *traces[trial, "before"], "-o", folder / f"{trial}.json")
 
     def false_alarms(manner, pairs):
@@ -80,14 +80,19 @@ def slowdown(folder, count=10):
 
     print(f"{RUNS_A_SIDE} runs a side")
     in_turns = false_alarms("recorded in turns", [(trial, trial) for trial in range(count)])
-    false_alarms("recorded apart", list(itertools.permutations(range(count), 2)))
-    return in_turns == 0
+    apart = false_alarms("recorded apart", list(itertools.permutations(range(count), 2)))
+    return in_turns + apart == 0
 
 
 def disturbed(folder, count=10):
     print("With load that comes and goes on each core:", end=" ")
     with busy_cores(PASSING_LOAD):
         return slowdown(folder, count)
+
+
+def crowded(folder, count=4):
+    print("With two unbound ranks for each core:", end=" ")
+    return slowdown(folder, count, 2 * len(os.sched_getaffinity(0)), "none")
 
 
 def loaded(folder, count=5):
@@ -108,7 +113,7 @@ def loaded(folder, count=5):
 
 
 def main():
-    parts = {"reruns": reruns, "slowdown": slowdown, "disturbed": disturbed, "loaded": loaded}
+    parts = {"reruns": reruns, "slowdown": slowdown, "disturbed": disturbed, "crowded": crowded, "loaded": loaded}
     results = []
     for name in sys.argv[1:2] or parts:
         with workspace() as folder:

@@ -47,6 +47,15 @@ class Gate(TestCase):
         self.assertEqual(checks["run_seconds"]["result"], "ungated")
 
     @each_mpi(only=OPEN_MPI)
+    def test_the_wait_for_a_cpu_is_measured(self, mpi):
+        """Of two ranks that compute on one CPU, one waits for half of the time or more."""
+        need(os.path.exists("/proc/self/schedstat"), "a kernel with scheduler statistics", debian=False)
+        one_cpu = ["taskset", "-c", min(os.sched_getaffinity(0))]
+        run = self.job(mpi, "steps=2", "spin=30000000", ranks=2, around=one_cpu)
+        self.save(run)
+        self.assertGreater(check(self.baseline, run)["cpu_wait_share"]["after"], 0.35)
+
+    @each_mpi(only=OPEN_MPI)
     def test_control_traffic_does_not_make_a_fixed_chain_look_like_shared_work(self, mpi):
         program = mpi.compile(GATED.with_name("open_chain.c"))
         self.save(self.job(mpi, program=program), "--ranks-per-node", 4)

@@ -204,6 +204,34 @@ START_TEST(a_machine_that_slows_even_the_start_of_mpi_is_no_regression)
 }
 END_TEST
 
+static struct rw_summary waiting_for_cpus(struct rw_summary summary, double share)
+{
+    RW_EACH (run, &summary.runs)
+        run->of[RW_METRIC_CPU_WAIT_SHARE] = share;
+    return summary;
+}
+
+START_TEST(ranks_that_were_kept_off_their_cpus_are_no_regression)
+{
+    static const struct {
+        double before, after;
+        enum rw_outcome outcome;
+    } cases[] = {{0, 0.15, RW_UNGATED},
+                 {0.5, 0.6, RW_UNGATED},
+                 {0, 0.02, RW_REGRESSED},
+                 {0.5, 0.52, RW_REGRESSED},
+                 {NAN, 0.2, RW_REGRESSED}};
+    for (size_t i = 0; i < RW_LENGTH(cases); i++) {
+        struct rw_summary before = repeated(timed, (uint64_t[]){100, 101, 102, 0}),
+                          after = repeated(timed, (uint64_t[]){130, 131, 132, 0});
+        struct rw_check check =
+            judged(waiting_for_cpus(before, cases[i].before),
+                   waiting_for_cpus(after, cases[i].after), RW_METRIC_RUN_SECONDS);
+        ck_assert_int_eq(check.outcome, cases[i].outcome);
+    }
+}
+END_TEST
+
 START_TEST(time_on_other_hardware_does_not_gate)
 {
     struct rw_summary after = repeated(timed, (uint64_t[]){200, 201, 202, 0});
@@ -355,6 +383,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, time_on_other_hardware_does_not_gate);
     tcase_add_loop_test(tests, false_alarms_are_rare_at_any_noise_and_slowdowns_are_caught, 0, 4);
     tcase_add_test(tests, a_machine_that_slows_even_the_start_of_mpi_is_no_regression);
+    tcase_add_test(tests, ranks_that_were_kept_off_their_cpus_are_no_regression);
     tcase_add_test(tests, students_tail_matches_the_tables);
     tcase_add_loop_test(tests, another_runner_is_no_lost_binding, 0, 6);
     tcase_add_loop_test(tests, sites_match_after_an_edit, 0, 20);
