@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { CHANCES = 256 };
+enum { CHANCES = 256, HUB_FACTOR = 8 };
 
 /* Where the cooling ends, in the units of heat. Exchanges freeze sooner than single moves. */
 static const double last_swap_heat = 0.22, last_move_heat = 0.06;
@@ -55,6 +55,12 @@ static int32_t site_of_a_partner(const struct rw_graph *graph, const int32_t *si
                           : vertex];
 }
 
+/* A hub proposes its own exchanges: pricing it for each partner would take its degree squared. */
+static bool is_hub_beside(const struct rw_graph *graph, int32_t hub, int32_t vertex)
+{
+    return rw_degree(graph, hub) > HUB_FACTOR * (rw_degree(graph, vertex) + HUB_FACTOR);
+}
+
 void rw_anneal_swaps(const struct rw_annealing *annealing, const int32_t *kinds)
 {
     const struct rw_graph *graph = annealing->graph;
@@ -82,7 +88,7 @@ void rw_anneal_swaps(const struct rw_annealing *annealing, const int32_t *kinds)
             float cost = rw_move_cost(graph, target, site_of, vertex, to),
                   allowed = temperature * schedule.chances[rw_random_below(&random, CHANCES)];
             /* If the exchange is good all the same, the other vertex gains, and can propose it. */
-            if (cost > allowed)
+            if (cost > allowed || is_hub_beside(graph, *other, vertex))
                 continue;
             site_of[vertex] = to;
             if (cost + rw_move_cost(graph, target, site_of, *other, from) <= allowed) {

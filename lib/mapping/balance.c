@@ -9,6 +9,8 @@
 
 /* Past this many sites, a vertex goes straight to the nearest one with room. */
 enum { MOST_VISITS = 256 };
+/* A move takes the vertex's degree to price, so a hub tries the sites of only so many partners. */
+enum { MOST_PARTNERS = 64 };
 
 struct site {
     RW_ARRAY(int32_t) members;
@@ -92,8 +94,9 @@ static void shed_one(struct balancing *state, int32_t full)
         state->sites[site].settled = true;
         RW_EACH (member, &state->sites[site].members) {
             reach(state, *member, fallback);
-            RW_EACH_EDGE (edge, graph, *member)
-                reach(state, *member, state->site_of[graph->neighbors[edge]]);
+            const int32_t *partners = graph->neighbors + graph->first[*member];
+            for (size_t i = 0; i < RW_MIN(rw_degree(graph, *member), MOST_PARTNERS); i++)
+                reach(state, *member, state->site_of[partners[i]]);
         }
         site = visits < MOST_VISITS && state->frontier.count ? take_cheapest(state) : fallback;
     }

@@ -137,7 +137,7 @@ double rw_fold(const struct rw_graph *graph, const struct rw_lattice *grid,
     int32_t digits = best.digits, changes = CHANGES * digits * digits;
     --*tries;
     for (int32_t next = (int32_t)rw_random_below(random, (uint64_t)changes), in_vain = 0;
-         in_vain<changes && * tries> 0; in_vain++, next = (next + 1) % changes) {
+         *tries > 0 && in_vain < changes; in_vain++, next = (next + 1) % changes) {
         int32_t low = next % digits, high = next / digits % digits;
         struct folding changed = best;
         if (low >= high || !apply(&changed, (enum change)(next / digits / digits), low, high))

@@ -94,6 +94,12 @@ class Mapper(TestCase):
         node_of = self.nodes(self.remap(edges, 32, "--network", "tree:4,2,4", "--ranks-per-node", 2), 2)
         self.assertEqual({node_of[a] // 4 == node_of[b] // 4 for a, b in edges}, {True})
 
+    def test_a_hub_takes_no_longer_than_other_traffic(self):
+        matrix = instances.write_matrix(self.scratch / "hub.mtx", 32768, {(rank, 0): rank for rank in range(1, 32768)})
+        line = ("remap", matrix, "--network", "torus:32x32x16", "--effort", "quick", "--format", "json")
+        plan = json.loads(rankwise(*line, cwd=self.scratch, timeout=20).stdout)
+        self.assertLess(plan["after"]["hop_bytes"], plan["before"]["hop_bytes"])
+
     def test_spare_room_goes_where_it_saves_traffic(self):
         edges = instances.shuffled(stencil((6, 2), {(step, 0): 1 for step in range(1, 6)}), 12, 1)
         self.assertEqual(off_node_bytes(edges, self.nodes(self.remap(edges, 12, "--ranks-per-node", 8), 8)), 0)
