@@ -1,6 +1,7 @@
 #include "study.h"
 
 #include "output/network_text.h"
+#include "source_machine.h"
 #include "sweep.h"
 
 #include <stdlib.h>
@@ -55,7 +56,7 @@ static int make_machine(struct rw_study *study, size_t number, int32_t *ranks,
         options.placement = NULL;
     struct rw_machine *machine = *RW_PUSH(&study->machines) = rw_allocate(1, sizeof *machine);
     *ranks = study->ranks;
-    return study->profile ? rw_machine_make(machine, study->profile, &options, error)
+    return study->profile ? rw_machine_for_source(machine, study->profile, &options, error)
                           : rw_machine_invent(machine, ranks, &options, error);
 }
 

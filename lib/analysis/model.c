@@ -9,6 +9,8 @@
 #include <strings.h>
 
 enum { WORK_FOR_ROUNDS = 1 << 26, WORK_FOR_ADVICE = 1 << 22, PIECE_STEP = 4, MOST_PIECE_SIZES = 5 };
+/* Comparing the algorithms costs up to a hundred rounds. */
+enum { LARGEST_COMPARED_ROUND = 1 << 18 };
 /* A smaller gain is within what the simulator's assumptions can account for. */
 static const double least_useful_gain = 0.05;
 
@@ -171,7 +173,8 @@ static int model_workload(struct rw_model *model, struct rw_workload *workload,
                               : rw_lower_bound(&workload->traffic, machine);
     if (workload->pattern.kind == RW_PATTERN_HALO)
         rw_bound_halo(&model->bound, &workload->pattern, machine);
-    if (collective && request->advise)
+    if (collective && request->advise &&
+        rw_round_work(model->ranks, machine) <= LARGEST_COMPARED_ROUND)
         model->choices = rw_compare_algorithms(collective, machine, WORK_FOR_ADVICE);
     if (collective && is_optical(workload, machine, request->algorithm)) {
         model_optical(model, collective);

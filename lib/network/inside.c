@@ -153,6 +153,9 @@ static void copy_spreads(struct copying *copying, const struct rw_traffic *traff
 struct rw_inside_cost rw_inside_cost_of(const struct rw_traffic *traffic,
                                         const struct rw_machine *machine)
 {
+    /* No node of a job is empty, so each rank is then alone on its own. */
+    if (machine->nodes >= traffic->ranks)
+        return (struct rw_inside_cost){0};
     struct copying copying = {machine,
                               .rank_seconds = rw_allocate((size_t)traffic->ranks, sizeof(double))};
     RW_EACH (flow, &traffic->flows) {

@@ -52,12 +52,16 @@ static double network_seconds(const struct rw_traffic *traffic, const struct rw_
     return fmax(cost->link_seconds, (starts - 1) * machine->overhead) + machine->latency;
 }
 
+double rw_round_work(int32_t ranks, const struct rw_machine *machine)
+{
+    return ranks + (double)rw_machine_network(machine).links / LINKS_WORTH_A_RANK;
+}
+
 struct rw_schedule_cost rw_schedule_cost_of(const struct rw_schedule *schedule,
                                             const struct rw_machine *machine, uint64_t piece_bytes,
                                             double work)
 {
-    double round_work =
-        schedule->world->ranks + (double)rw_machine_network(machine).links / LINKS_WORTH_A_RANK;
+    double round_work = rw_round_work(schedule->world->ranks, machine);
     int64_t rounds = schedule->rounds;
     int64_t samples = rounds <= NEVER_SAMPLED_ROUNDS
                           ? rounds

@@ -33,8 +33,10 @@ struct rw_schedule_cost {
     bool sampled;   /* estimated from some of the rounds */
 };
 
+/* What costing one round takes, in ranks: it also goes over all links. */
+double rw_round_work(int32_t ranks, const struct rw_machine *machine);
 /* Under the machine's own placement, with messages cut into pieces of this size unless it is 0.
- * Costs only a sample of the rounds where rounds times (ranks and links) would exceed `work`. */
+ * Costs only a sample of the rounds where their work would exceed `work`. */
 struct rw_schedule_cost rw_schedule_cost_of(const struct rw_schedule *schedule,
                                             const struct rw_machine *machine, uint64_t piece_bytes,
                                             double work);

@@ -4,11 +4,11 @@
 
 #include <math.h>
 
-/* The paths of one round are held in memory, at four bytes a hop. */
-enum { MOST_HOPS_A_ROUND = 1 << 26, SAMPLED_ROUNDS = 64 };
+/* The messages of one round are held in memory, with their paths. */
+enum { MOST_ROUND_MEMORY = 1 << 30, SAMPLED_ROUNDS = 64 };
 
 struct load {
-    double message_hops, byte_hops, most_in_a_round;
+    double message_hops, byte_hops, round_memory;
 };
 
 /* A repeated round is simulated once, so it counts once. */
@@ -24,7 +24,9 @@ static struct load estimate_load(const struct rw_schedule *schedule,
         double hops = machine->network.dimensions ? 2 : 0;
         hops += cost.off_node_bytes ? (double)cost.hop_bytes / (double)cost.off_node_bytes
                                     : rw_machine_network(machine).longest_route;
-        load.most_in_a_round = fmax(load.most_in_a_round, hops * (double)cost.off_node_messages);
+        double message_memory = sizeof(struct rw_outgoing) + (hops + 1) * sizeof(uint32_t);
+        load.round_memory =
+            fmax(load.round_memory, message_memory * (double)cost.off_node_messages);
         load.message_hops += step * hops * (double)cost.off_node_messages;
         load.byte_hops += step * hops * (double)cost.off_node_bytes;
     }
@@ -55,7 +57,7 @@ double rw_plan_simulation(struct rw_simulation *simulation, const struct rw_sche
                             ? RW_MIN(simulation->piece_bytes, simulation->packet_bytes)
                             : simulation->packet_bytes;
     double work = fmax(load.message_hops, load.byte_hops / (double)smallest);
-    return work > most || load.most_in_a_round > MOST_HOPS_A_ROUND ? -1 : work;
+    return work > most || load.round_memory > MOST_ROUND_MEMORY ? -1 : work;
 }
 
 double rw_simulate(const struct rw_simulation *simulation, const struct rw_schedule *schedule,

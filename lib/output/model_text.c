@@ -142,6 +142,9 @@ static void print_one(FILE *out, const struct rw_model *model)
                    model->pieces_seconds);
     if (model->choices.count)
         print_choices(out, &model->choices);
+    else if (model->algorithm && model->request.advise)
+        fputs("Algorithms    not compared at this size; list those to compare in --algorithm\n",
+              out);
 }
 
 enum { NAMES = 3, COLUMNS_FOR_NAMES = 55 };

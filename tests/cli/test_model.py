@@ -4,7 +4,7 @@ import csv
 import os
 from xml.etree import ElementTree
 
-from support import TestCase, rankwise
+from support import TestCase, instances, rankwise
 from support.network import model
 
 # All-to-all, strides 1, 2 and half, and all-to-all in phases: ties one way and split. Then the tree.
@@ -75,6 +75,12 @@ class Loads(TestCase):
         self.assertAlmostEqual(long["advice"]["paths"]["simulated_seconds"] / long["simulated_seconds"], 0.5, 1)
         self.assertIsNone(model(**tied, bytes=64)["advice"]["paths"])
 
+    def test_a_huge_case_is_costed_without_what_would_take_long(self):
+        found = model(network="torus:512x512", pattern="alltoall", bytes=1)
+        self.assertEqual((found["max_link_bytes"], found["simulated_seconds"]), (512**3 / 8, None))
+        self.assertNotIn("algorithms", found)
+        self.assertIsNone(model(network="switch:2", ranks_per_node=4000, pattern="alltoall", bytes=1)["simulated_seconds"])
+
     def test_remapping_lowers_a_strides_load(self):
         block, remapped = model(network="switch:8", ranks_per_node=4, pattern="stride:8", bytes="1MB", placement="block,remap")["cases"]
         self.assertEqual((block["max_link_bytes"], remapped["max_link_bytes"]), (4 * 10**6, 0))
@@ -111,6 +117,10 @@ class Files(TestCase):
         self.assertEqual((found["ranks"], found["hop_bytes"]), (3, 1000 * (3 + 3 + 6)))
         self.assertEqual([found["machine"][f"{name}_source"] for name in ("bandwidth", "latency")], ["machine file", "given"])
         self.assertEqual(model(machine=machine, bandwidth="2GB", **RING)["bytes_per_second"], 2e9)
+
+    def test_a_matrix_is_costed_by_its_bytes_alone_as_in_a_report(self):
+        ring = instances.write_matrix(self.scratch / "ring.mtx", 4, instances.stencil((4,), {(1,): 1000}))
+        self.assertEqual(model(ring, network="switch:4", bandwidth="1GB")["seconds"], 1e-6)
 
     def test_bad_files_are_refused_with_their_line(self):
         chain = "".join(f"SwitchName=s{i} Switches=s{i + 1}\n" for i in range(30))
