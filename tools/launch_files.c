@@ -7,6 +7,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
+bool rw_is_standard_output(const char *path)
+{
+    return !strcmp(path, "-") || !strcmp(path, "/dev/stdout") || !strcmp(path, "/dev/fd/1");
+}
+
 bool rw_is_plain_path(const char *path)
 {
     struct stat file;
@@ -34,7 +39,8 @@ int rw_launch_prepare(const struct rw_launcher *launcher, struct rw_launch_reque
                   (launch->cpus_text && !rw_is_plain_path(request.path) &&
                    RW_FAIL(error, "this plan needs a second file beside %s: give -o a file's name",
                            request.path)) ||
-                  write_text(request.path, launch->file_text, error) ||
+                  (!rw_is_standard_output(request.path) &&
+                   write_text(request.path, launch->file_text, error)) ||
                   (launch->copy_path && write_text(launch->copy_path, launch->file_text, error)) ||
                   (launch->cpus_text && write_text(cpus_path, launch->cpus_text, error));
     free(agent);

@@ -13,8 +13,7 @@
 #include <unistd.h>
 
 #define FORMATS "text|json"
-static void (*const printers[])(FILE *, const struct rw_remapping *) = {rw_print_remap_text,
-                                                                        rw_print_remap_json};
+typedef void printer(FILE *out, const struct rw_remapping *answer);
 
 #define EFFORTS "normal|quick|high"
 static const enum rw_effort efforts[] = {RW_LONG_SEARCH, RW_FULL_SEARCH, RW_LONGEST_SEARCH};
@@ -82,13 +81,21 @@ static void mention_old_file(const char *path)
         rw_notice("nothing was written, so %s is still as it was before", path);
 }
 
-static int print(const char *path, void (*printer)(FILE *, const struct rw_remapping *),
-                 const struct rw_remapping *answer, struct rw_error *error)
+/* Leaves standard output to the launcher's file alone. */
+static void print_file_and_advice(FILE *out, const struct rw_remapping *answer)
+{
+    rw_print_remap_text(stderr, answer);
+    if (answer->launch.file_text)
+        fputs(answer->launch.file_text, out);
+}
+
+static int print(const char *path, printer *write, const struct rw_remapping *answer,
+                 struct rw_error *error)
 {
     struct rw_output output;
     if (rw_output_open(&output, path, error))
         return -1;
-    printer(output.stream, answer);
+    write(output.stream, answer);
     return rw_output_close(&output, error);
 }
 
@@ -99,9 +106,12 @@ static int write_files(struct rw_remapping *answer, const struct rw_venue *venue
     const struct rw_profile *profile = advice->profile;
     const struct rw_launcher *launcher = answer->launcher,
                              *recorded = rw_launcher_find(profile->launcher, error);
-    /* A line is of use only to a launcher that reads it the same way. */
-    bool same_words = recorded && (recorded->syntax == launcher->syntax ||
-                                   recorded->plain == launcher->plain || launcher == &rw_cray);
+    /* A line is of use only to a launcher that reads it the same way. A Cray rank order leaves it
+     * to the line how many ranks a node gets, so that must not have changed. */
+    bool same_loads = venue->move != RW_NEW_LOADS && venue->machine.recorded_nodes;
+    bool same_words = recorded && (launcher == &rw_cray ? same_loads
+                                                        : recorded->syntax == launcher->syntax ||
+                                                              recorded->plain == launcher->plain);
     RW_ARRAY(const char *) line = {0};
     RW_EACH_TEXT (word, &profile->launch)
         *RW_PUSH(&line) = word;
@@ -125,7 +135,7 @@ static int write_files(struct rw_remapping *answer, const struct rw_venue *venue
 }
 
 static int advise(const struct rw_profile *profile, const struct rw_venue *venue,
-                  const struct typed *typed, struct rw_advice_options options, int format,
+                  const struct typed *typed, struct rw_advice_options options, bool json,
                   struct rw_error *error)
 {
     struct rw_remapping answer = {
@@ -135,11 +145,15 @@ static int advise(const struct rw_profile *profile, const struct rw_venue *venue
     answer.path = typed->path ? typed->path : answer.launcher->default_path;
     if (profile->launcher && strcmp(profile->launcher, answer.launcher->name) == 0)
         answer.mpi_version = profile->mpi_version;
+    answer.on_standard_output = rw_is_standard_output(answer.path);
+    printer *write = json                        ? rw_print_remap_json
+                     : answer.on_standard_output ? print_file_and_advice
+                                                 : rw_print_remap_text;
     options.bindings.new_loads = venue->move == RW_NEW_LOADS;
     bool failed = rw_advise(&answer.advice, profile, &venue->machine, &options, error) ||
                   (answer.advice.verdict == RW_CHANGE && (check_paths(answer.path, typed, error) ||
                                                           write_files(&answer, venue, error))) ||
-                  print(NULL, printers[format], &answer, error);
+                  print(NULL, write, &answer, error);
     if (!failed && answer.advice.verdict != RW_CHANGE)
         mention_old_file(answer.path);
     free(answer.plan_path);
@@ -187,7 +201,7 @@ static int run(const struct rw_command *command, int argc, char **argv, struct r
     struct rw_venue venue = {0};
     bool failed = rw_load_source(typed.source, &profile, error) || check_ranks(&profile, error) ||
                   rw_find_venue(&venue, &profile, typed.machine, typed.hosts, error) ||
-                  advise(&profile, &venue, &typed, advice_options, format, error);
+                  advise(&profile, &venue, &typed, advice_options, format > 0, error);
     rw_machine_free(&venue.machine);
     rw_profile_free(&profile);
     return failed ? -1 : 0;

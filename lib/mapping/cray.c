@@ -3,19 +3,32 @@
 #include "mapping/launcher.h"
 #include "mapping/srun.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const char usual_path[] = "MPICH_RANK_ORDER";
 
+/* A block distribution may go on to say how slots are bound. aprun's -m is a size of memory. */
+static bool sets_placement(const char *distribution)
+{
+    return strncmp(distribution, "block", strlen("block")) != 0 && *distribution != '*' &&
+           !isdigit((unsigned char)*distribution);
+}
+
 /* Of srun, aprun and the mpiexec of PALS. */
 static const struct rw_syntax syntax = {
     .programs = " srun aprun mpiexec mpirun ",
-    .placement_options = " distribution ",
+    .placement_options = " ",
     .variables = " MPICH_RANK_REORDER_METHOD MPICH_RANK_REORDER_FILE ",
     .count_options = " n np ntasks ",
-    .other_options = RW_SRUN_OTHER_OPTIONS "N nodes ntasks-per-node ppn depth cc j cpu-bind w "
-                                           "nodelist hosts hostfile ",
+    .other_options =
+        RW_SRUN_OTHER_OPTIONS "N nodes ntasks-per-node ppn depth cc j cpu-bind w "
+                              "nodelist hosts hostfile m distribution ntasks-per-socket "
+                              "ntasks-per-core env ",
+    .doubtful_options = " m distribution ",
+    .sets_placement = sets_placement,
+    .letters_take_values = true,
 };
 
 /* Schedulers hand out nodes in the order of their names. */
@@ -36,8 +49,8 @@ static int prepare(const struct rw_launch_request *request, FILE *file, struct r
     int32_t *ranks = rw_identity(seating->ranks);
     qsort_r(ranks, (size_t)seating->ranks, sizeof *ranks, by_slot, (void *)seating);
     bool filled_in_turn = true;
-    for (int32_t i = 0, usual = seating->loads[seating->seats[ranks[0]].node]; i < seating->ranks;
-         i++) {
+    int32_t usual = seating->loads[seating->seats[ranks[0]].node];
+    for (int32_t i = 0; i < seating->ranks; i++) {
         const struct rw_seat *seat = &seating->seats[ranks[i]];
         fprintf(file, "%d%c", ranks[i], seat->slot + 1 == seating->loads[seat->node] ? '\n' : ',');
         filled_in_turn &= seat->slot == i % usual;
@@ -49,8 +62,10 @@ static int prepare(const struct rw_launch_request *request, FILE *file, struct r
     RW_ADD_WORD(&launch->settings.env, "MPICH_RANK_REORDER_METHOD=3");
     if (strcmp(request->path, usual_path) != 0)
         RW_ADD_WORD(&launch->settings.env, "MPICH_RANK_REORDER_FILE=%s", request->path);
-    RW_ADD_WORD(&launch->notes, "A rank order moves ranks among the launcher's slots, so keep its "
-                                "block distribution, its ranks a node and its CPU binding.");
+    RW_ADD_WORD(&launch->notes,
+                "A rank order moves ranks among the launcher's slots, so the line must "
+                "put %d on each node in turn, and keep its CPU binding.",
+                usual);
     return 0;
 }
 

@@ -15,16 +15,19 @@ static bool sets_placement(const char *variable)
 
 const struct rw_syntax rw_hydra_syntax = {
     .programs = " mpiexec mpirun ",
-    .placement_flags = " rr nolocal ",
-    .placement_options = " ppn perhost grr bind-to map-by binding rankmap ",
+    .placement_flags = " rr nolocal skip-launch-node ",
+    .placement_options = " ppn perhost grr bind-to map-by binding cpu-bind rankmap order-nodes ",
     .variables = " I_MPI_PIN I_MPI_GTOOL RANKWISE_BINDINGS I_MPI_JOB_RESPECT_PROCESS_PLACEMENT ",
-    .host_options = " f hostfile machinefile machine hosts host hostlist ",
+    .host_options = " f hostfile machinefile machine hosts host hostlist hosts-group ",
     .count_options = " n np ",
+    .file_options = " configfile ",
     .other_options = " genvlist envlist wdir gwdir path gpath launcher launcher-exec bootstrap"
                      " bootstrap-exec bootstrap-exec-args rmk iface demux membind topolib"
-                     " outfile-pattern errfile-pattern prepend-pattern configfile localhost usize"
-                     " nameserver gtool gtoolfile s gpus-per-proc pmi-port-range ",
+                     " outfile-pattern errfile-pattern prepend-pattern localhost usize"
+                     " nameserver gtool gtoolfile s gpus-per-proc pmi-port-range"
+                     " memory-alloc-kinds ",
     .pair_options = " genv env ",
+    .doubtful_options = " genv env ",
     .sets_placement = sets_placement,
     .several_programs = true,
 };

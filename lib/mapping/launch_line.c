@@ -21,6 +21,13 @@ static bool is_among(const struct option *option, const char *list)
     return is_listed(option->name, option->name_length, list);
 }
 
+static bool takes_value(const struct rw_syntax *syntax, const struct option *option)
+{
+    return is_among(option, syntax->placement_options) || is_among(option, syntax->host_options) ||
+           is_among(option, syntax->count_options) || is_among(option, syntax->file_options) ||
+           is_among(option, syntax->other_options);
+}
+
 /* False at the program, or at an option that lacks its value. */
 static bool read_option(const struct rw_syntax *syntax, const char *const *words, size_t left,
                         struct option *option)
@@ -28,16 +35,18 @@ static bool read_option(const struct rw_syntax *syntax, const char *const *words
     if (!left || words[0][0] != '-' || !words[0][strspn(words[0], "-")])
         return false;
     const char *name = words[0] + strspn(words[0], "-");
-    bool is_letter = syntax->letters_take_values && name == words[0] + 1;
-    size_t length = is_letter ? 1 : strcspn(name, "=");
-    *option = (struct option){name, name[length] ? name + length + !is_letter : NULL, length, 1};
-    if (option->value)
+    *option = (struct option){name, NULL, strcspn(name, "="), 1};
+    bool is_letter =
+        syntax->letters_take_values && name == words[0] + 1 && !takes_value(syntax, option);
+    if (is_letter)
+        option->name_length = 1;
+    if (name[option->name_length]) {
+        option->value = name + option->name_length + !is_letter;
         return true;
+    }
     if (is_among(option, syntax->pair_options))
         option->words = left > 1 && strchr(words[1], '=') ? 2 : 3;
-    else if (is_among(option, syntax->placement_options) ||
-             is_among(option, syntax->host_options) || is_among(option, syntax->count_options) ||
-             is_among(option, syntax->other_options))
+    else if (takes_value(syntax, option))
         option->words = 2;
     option->value = option->words > 1 && left > 1 ? words[1] : NULL;
     return option->words <= left;
@@ -56,11 +65,12 @@ static size_t find_launcher(const struct rw_syntax *syntax, const char *const *l
     return at;
 }
 
-static bool has_several_programs(const char *const *line, size_t length)
+/* The place of the next ':' between programs, or the length. */
+static size_t find_colon(const char *const *line, size_t at, size_t length)
 {
-    while (length && strcmp(line[length - 1], ":") != 0)
-        length--;
-    return length;
+    while (at < length && strcmp(line[at], ":") != 0)
+        at++;
+    return at;
 }
 
 struct rw_line_facts rw_read_launch_line(const struct rw_syntax *syntax, const char *const *line,
@@ -68,12 +78,14 @@ struct rw_line_facts rw_read_launch_line(const struct rw_syntax *syntax, const c
 {
     size_t at = find_launcher(syntax, line, length);
     struct rw_line_facts facts = {.starts_launcher = at++ < length};
+    facts.several_programs = find_colon(line, at, length) < length;
     for (struct option option; at < length && read_option(syntax, line + at, length - at, &option);
          at += option.words) {
         if (is_among(&option, syntax->host_options))
             facts.hosts = option.value;
-        if (is_among(&option, syntax->count_options) && !has_several_programs(line, length))
+        if (is_among(&option, syntax->count_options) && !facts.several_programs)
             facts.count = option.value;
+        facts.programs_in_file |= is_among(&option, syntax->file_options);
     }
     return facts;
 }
@@ -132,7 +144,7 @@ static bool sets_placement(const struct rw_syntax *syntax, const struct option *
 {
     return is_among(option, syntax->placement_flags) ||
            is_among(option, syntax->placement_options) ||
-           (is_among(option, syntax->pair_options) && syntax->sets_placement(option->value));
+           (is_among(option, syntax->doubtful_options) && syntax->sets_placement(option->value));
 }
 
 void rw_write_launch_line(const struct rw_launcher *launcher,
@@ -151,14 +163,18 @@ void rw_write_launch_line(const struct rw_launcher *launcher,
     add_launcher(launch, line[at], strlen(line[at]));
     if (launcher->name_nodes && request->other_hosts)
         launcher->name_nodes(request, &launch->command);
-    if (!rw_read_launch_line(syntax, line, length).count && !has_several_programs(line, length))
+    struct rw_line_facts facts = rw_read_launch_line(syntax, line, length);
+    if (!facts.count && !facts.several_programs && !facts.programs_in_file)
         add_rank_count(&launch->command, request->seating->ranks);
     bool keeps_hosts = launcher->name_nodes && !request->other_hosts;
-    at++;
-    for (struct option option; read_option(syntax, line + at, length - at, &option);
-         at += option.words)
-        if (!sets_placement(syntax, &option) &&
-            (keeps_hosts || !is_among(&option, syntax->host_options)))
-            add_words(&launch->command, line + at, option.words);
-    add_words(&launch->command, line + at, length - at);
+    while (++at < length) {
+        for (struct option option; read_option(syntax, line + at, length - at, &option);
+             at += option.words)
+            if (!sets_placement(syntax, &option) &&
+                (keeps_hosts || !is_among(&option, syntax->host_options)))
+                add_words(&launch->command, line + at, option.words);
+        size_t colon = syntax->several_programs ? find_colon(line, at, length) : length;
+        add_words(&launch->command, line + at, RW_MIN(colon + 1, length) - at);
+        at = colon;
+    }
 }

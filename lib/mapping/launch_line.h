@@ -6,7 +6,7 @@
 
 /* What a line says about its job. The strings are the line's. */
 struct rw_line_facts {
-    bool starts_launcher;
+    bool starts_launcher, several_programs, programs_in_file;
     const char *hosts; /* a list or a file, or NULL */
     const char *count; /* of ranks; NULL if it gives none, or has several programs */
 };

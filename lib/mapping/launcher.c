@@ -98,17 +98,25 @@ int rw_launch_make(const struct rw_launcher *launcher, const struct rw_launch_re
     for (int32_t node = 0; node < seating->nodes; node++)
         if (seating->hosts[node] && rw_check_host_name(seating->hosts[node], error))
             return -1;
-    struct rw_launch_request renamed = *request;
-    if (launcher->not_in_paths && strpbrk(request->path, launcher->not_in_paths))
-        renamed.path = launch->copy_path = stand_in_for(request->path, launcher->not_in_paths);
+    struct rw_launch_request settled = *request;
+    if (launcher->not_in_paths && strpbrk(request->path, launcher->not_in_paths) &&
+        strcmp(request->path, "-") != 0)
+        settled.path = launch->copy_path = stand_in_for(request->path, launcher->not_in_paths);
     FILE *file = rw_open_text(&launch->file_text);
-    int status = launcher->prepare(&renamed, file, launch, error);
+    int status = launcher->prepare(&settled, file, launch, error);
     rw_close_text(file);
     if (!seating->hosts[0] && !launcher->name_nodes)
         RW_ADD_WORD(&launch->notes, "The hosts' names are not known, so the file has node0, node1 "
                                     "and so on. Give them with --hosts.");
+    struct rw_line_facts facts =
+        rw_read_launch_line(launcher->syntax, request->line, request->line_length);
+    if (facts.programs_in_file)
+        RW_ADD_WORD(&launch->notes, "The line's file of programs must not name hosts or set a "
+                                    "placement, or the plan will not hold.");
+    /* Each program's host options would hold its ranks to its own hosts. */
+    settled.other_hosts |= facts.several_programs;
     if (!status)
-        rw_write_launch_line(launcher, request, launch);
+        rw_write_launch_line(launcher, &settled, launch);
     return status;
 }
 

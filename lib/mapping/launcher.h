@@ -45,9 +45,12 @@ struct rw_syntax {
     const char *programs; /* the first is the usual one; a suffix such as ".mpich" may follow */
     const char *placement_flags, *placement_options, *variables; /* the plan replaces these */
     const char *host_options, *count_options;
+    const char *file_options;  /* that name a file of programs and their counts */
     const char *other_options; /* that take a value; anything else is taken for a flag */
     const char *pair_options;  /* that take a name and a value */
-    bool (*sets_placement)(const char *name_in_pair);
+    /* Whether one of `doubtful_options` sets the placement, by the word after it. */
+    const char *doubtful_options;
+    bool (*sets_placement)(const char *word);
     bool letters_take_values; /* as in -n8 */
     bool several_programs;    /* with ':' between them */
 };
@@ -58,7 +61,8 @@ struct rw_launcher {
     /* Writes the file, and fills in the settings and notes. */
     int (*prepare)(const struct rw_launch_request *request, FILE *file, struct rw_launch *launch,
                    struct rw_error *error);
-    /* The settings that give a plain policy with this many ranks on each node. */
+    /* The settings that give a plain policy with this many ranks on each node. The seating may
+     * have no seats. */
     void (*plain)(enum rw_policy policy, const struct rw_seating *seating,
                   struct rw_settings *settings);
     /* Adds what a line needs to reach the nodes. NULL if the file is enough, in which case the

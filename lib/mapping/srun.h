@@ -2,10 +2,16 @@
 #ifndef RW_MAPPING_SRUN_H
 #define RW_MAPPING_SRUN_H
 
-#define RW_SRUN_OTHER_OPTIONS                                                                    \
-    " A B c C d D e G i J L M o p q S t T W x account chdir comment constraint cpus-per-task"    \
-    " cpu-freq error exclude export gpus gpus-per-node gpus-per-task gpu-bind gres hint input"   \
-    " job-name jobid licenses mem mem-bind mem-per-cpu mem-per-gpu mpi network open-mode output" \
-    " partition qos reservation signal task-epilog task-prolog threads-per-core time wait "
+#define RW_SRUN_OTHER_OPTIONS                                                                     \
+    " A b B c C d D e G i J L M o p q S t T W x accel-bind account acctg-freq bb bbf"             \
+    " bcast-exclude begin chdir cluster-constraint clusters comment constraint container"         \
+    " core-spec cores-per-socket cpu-freq cpus-per-gpu cpus-per-task deadline delay-boot"         \
+    " dependency epilog error exclude export extra-node-info gid gpu-bind gpu-freq gpus"          \
+    " gpus-per-node gpus-per-socket gpus-per-task gres gres-flags het-group hint input job-name"  \
+    " jobid licenses mail-type mail-user mcs-label mem mem-bind mem-per-cpu mem-per-gpu mincpus"  \
+    " mpi msg-timeout network ntasks-per-gpu open-mode output partition power prefer priority"    \
+    " profile prolog qos reservation signal slurmd-debug sockets-per-node switches task-epilog"   \
+    " task-prolog thread-spec threads threads-per-core time time-min tmp tres-bind tres-per-task" \
+    " uid wait wckey "
 
 #endif

@@ -141,7 +141,10 @@ static void print_launch(FILE *out, const struct rw_remapping *answer)
         print_words(out, &(rw_words){words, .count = RW_LENGTH(words)});
     }
     char *path = rw_printable(answer->path, false);
-    fprintf(out, "\nWrote %s. Launch with:\n", path);
+    fprintf(out,
+            answer->on_standard_output ? "\nSave the output, and put its name in place of %s in:\n"
+                                       : "\nWrote %s. Launch with:\n",
+            path);
     free(path);
     print_words(out, &answer->launch.command);
 }

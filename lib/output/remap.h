@@ -9,6 +9,7 @@ struct rw_remapping {
     struct rw_advice advice;
     const struct rw_launcher *launcher;
     const char *mpi_version; /* if the launcher is the recorded one */
+    bool on_standard_output; /* the launcher's file goes there, or else into the JSON */
     /* The rest only if the verdict is to change. */
     const char *path;
     char *plan_path; /* NULL if the launcher's file went to a device or pipe */

@@ -80,7 +80,7 @@ class Hosts(PlanCase):
     def launch(self, launcher, *words, options=(), env=None, status=0):
         """Runs a stand-in that prints its arguments, then the placement file that it was given."""
         program = self.scratch / launcher
-        program.write_text('#!/bin/sh\necho "$@"\ncat "${SLURM_HOSTFILE-$2}"\n')
+        program.write_text('#!/bin/sh\necho "$@"\ncat "${SLURM_HOSTFILE-${MPICH_RANK_REORDER_FILE-$2}}"\n')
         program.chmod(0o755)
         line = ("run", "--plan", "file", *options, "--", program, *words)
         result = rankwise(*line, cwd=self.scratch, env=NO_SCHEDULER | (env or {}), status=status)
@@ -96,6 +96,33 @@ class Hosts(PlanCase):
         self.assertEqual([re.match(r"rank \d+=(\w+)", entry)[1] for entry in file], expected)
         line, *file = self.launch("srun", "-mcyclic", "-N", 3, "-t", 5, "./app", options=("--hosts", "x,y,z"))
         self.assertEqual((line, file), ("--distribution=arbitrary -n 12 -t 5 ./app", expected))
+
+    def test_run_finds_the_placement_options_wherever_the_launcher_would(self):
+        for launcher, before, after in (
+            ("slurm", "srun --ntasks-per-gpu 2 -m cyclic -n 12 app", "--distribution=arbitrary --ntasks-per-gpu 2 -n 12 app"),
+            ("openmpi4", "mpirun --output-directory d --map-by node -n 12 app", " --output-directory d -n 12 app"),
+            ("hydra", "mpiexec -n 4 -host a app -ppn 1 : -host b -n 8 app", " -n 4 app -ppn 1 : -n 8 app"),
+            ("cray", "srun -m cyclic -n12 app", "-n12 app"),
+            ("cray", "srun --distribution=block:block -n 12 app", "--distribution=block:block -n 12 app"),
+            ("cray", "aprun -m 2g -n 12 app", "-m 2g -n 12 app"),
+        ):
+            self.remap("--hosts", HOSTS, "--launcher", launcher)
+            line = self.launch(*before.split(), options=("--hosts", HOSTS))[0]
+            self.assertEqual(re.sub(r"^(--rankfile \S+ --host|-f) \S+", "", line), after)
+
+    def test_run_adds_no_count_beside_a_file_of_programs(self):
+        self.remap("--hosts", HOSTS, "--launcher", "hydra")
+        self.assertRegex(self.launch("mpiexec", "-configfile", "programs")[0], r"^-f \S+ -configfile programs$")
+
+    def test_standard_output_gets_either_the_launchers_file_or_the_json(self):
+        for launcher in ("slurm", "openmpi5"):
+            line = ("remap", "traffic.mtx", "--hosts", HOSTS, "--launcher", launcher, "--effort", "quick", "-o")
+            file = rankwise(*line, "-", cwd=self.scratch)
+            self.assertIn("lower bound", file.stderr)
+            plan = json.loads(rankwise(*line, "-", "--format", "json", cwd=self.scratch).stdout)
+            self.assertEqual([path.name for path in self.scratch.iterdir()], ["traffic.mtx"])
+            self.assertEqual(plan["launch"]["text"], file.stdout)
+            self.assertEqual(re.findall(r"\b[abc]\b", file.stdout), [entry["host"] for entry in plan["mapping"]])
 
     def test_run_refuses_a_plan_that_it_cannot_apply(self):
         self.remap("--hosts", HOSTS)
@@ -158,6 +185,20 @@ class Cores(PlanCase):
         self.assertEqual({len(numbers(own)) for own in cpus}, {3})
         self.assertEqual(sorted(min(self.holders(node, "l3", own)) for own in cpus), list(range(8)))
         self.assert_together(node, cpus, 90, "package")
+
+    def test_a_plain_flag_keeps_each_ranks_cores(self):
+        instances.write_matrix(self.scratch / "traffic.mtx", 8, stencil((8,), {(1,): 1000}))
+        machine = ("--node", "package:1 l3:1 core:8 pu:2", "--ranks-per-node", 2, "--placement", "round-robin")
+        for cores, value in ((1, "ppr:2:node"), (4, "ppr:2:node:PE=4")):
+            self.assertEqual(self.remap(*machine, "--cores-per-rank", cores)["plain"]["args"], ["--map-by", value])
+
+    def test_a_list_of_cpus_that_open_mpi_would_cut_short_is_refused(self):
+        self.place(TWO_PACKAGES, 16)
+        plan = self.plan
+        plan["mapping"][0]["logical_threads"] = ",".join(map(str, range(0, 64, 2)))
+        (self.scratch / "file.plan").write_text(json.dumps(plan))
+        done = rankwise("run", "--plan", "file", "--", "./mpirun", "app", cwd=self.scratch, env=NO_SCHEDULER, status=2)
+        self.assertIn("too long a list", done.stderr)
 
     def test_only_the_cpus_of_a_cgroup_are_used_and_counted(self):
         allowed = {4, 12, 6, 14, 3, 11, 5, 13}

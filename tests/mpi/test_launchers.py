@@ -77,6 +77,19 @@ class Launchers(TestCase):
         self.assertEqual(plan["launch"]["launcher"], mpi.launcher)
         self.assertEqual("-rankmap" in plan["launch"]["args"], mpi.name == "mpich5")
 
+    @each_mpi(only=["openmpi", "openmpi5", "intel"])
+    def test_several_programs_leave_their_own_hosts(self, mpi):
+        program = ("-n", 2, mpi.compile(REPO / "share/examples/ring.c"), *RING)
+        slots = ":2" if mpi.launcher.startswith("openmpi") else ""
+        line = [word for node in range(3) for word in (":", "-host", f"node{node}{slots}", *program)][1:]
+        script = """
+            "$0" run -o trace -- "$@"
+            "$0" remap trace -o placement --least-gain 0 >advice
+            eval '"$0" run -o advised --' "$(tail -n 1 advice)"
+            """
+        on_cluster(("sh", "-ec", script, RANKWISE, mpi.mpirun[0], *line), cwd=self.scratch, env=network_env(mpi), timeout=25)
+        self.assertEqual([self.landing(trace)["as_planned"] for trace in ("trace", "advised")], [False, True])
+
     @each_mpi(only=["mpich"])
     def test_srun_applies_a_plan_also_in_another_allocation(self, mpi):
         program = ("--mpi=pmi2", f"-n{RANKS}", mpi.compile(REPO / "share/examples/ring.c"), *RING)
