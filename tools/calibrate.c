@@ -5,6 +5,7 @@
 #include "installation.h"
 
 #include "base/lines.h"
+#include "base/units.h"
 #include "network/machine.h"
 #include "output/file.h"
 #include "output/shell.h"
@@ -20,8 +21,11 @@
 #include <unistd.h>
 
 enum { NETWORK = RW_INSIDE_LEVELS, LEVELS };
+/* Below the least, a message's time is nearly all latency. */
+enum { LEAST_EXCHANGE = 1000, LARGEST_EXCHANGE = 1 << 26 };
 
 struct measured {
+    uint64_t exchange_bytes; /* as asked, or 0 for a stream of messages */
     struct rw_speed speeds[LEVELS];
     double overhead;
 };
@@ -104,9 +108,11 @@ static int measure(struct measured *measured, char **launch, size_t words, const
     if (!folder)
         return RW_FAIL(error, "cannot make a folder for the probe here: %s", strerror(errno));
     char *program = rw_format("%s/probe", folder), *results = rw_format("%s/results", folder);
-    const char **command = rw_allocate(words + 2, sizeof *command);
+    const char **command = rw_allocate(words + 3, sizeof *command);
+    char *size = measured->exchange_bytes ? rw_format("%d", (int)measured->exchange_bytes) : NULL;
     memcpy(command, launch, words * sizeof *command);
     command[words] = program;
+    command[words + 1] = size;
     bool failed = compile(compiler, launch[0], program, error) ||
                   run_to_end(command, results, error) ||
                   rw_read_lines(results, "", read_result, measured, error);
@@ -114,6 +120,7 @@ static int measure(struct measured *measured, char **launch, size_t words, const
     unlink(results);
     rmdir(folder);
     free(command);
+    free(size);
     free(results);
     free(program);
     free(folder);
@@ -129,6 +136,9 @@ static int measure(struct measured *measured, char **launch, size_t words, const
 static void print_speeds(FILE *out, const struct measured *measured)
 {
     const struct rw_speed *network = &measured->speeds[NETWORK];
+    if (measured->exchange_bytes)
+        fprintf(out, "# For exchanges of %s messages.\n",
+                rw_bytes_text(measured->exchange_bytes).text);
     if (network->given)
         fprintf(out, "bandwidth = %.2fMbit\nlatency = %.3fus\noverhead = %.3fus\n",
                 network->bandwidth * 8e-6, network->latency * 1e6, measured->overhead * 1e6);
@@ -148,16 +158,22 @@ static void print_speeds(FILE *out, const struct measured *measured)
 
 static int run(const struct rw_command *command, int argc, char **argv, struct rw_error *error)
 {
-    const char *path = "rankwise.machine", *compiler = NULL;
+    const char *path = "rankwise.machine", *compiler = NULL, *size = NULL;
     const struct rw_option options[] = {
         {"output", 'o', "FILE", "the machine file; the default is rankwise.machine", &path},
         {"mpicc", 0, "PROGRAM", "compiles the probe; the default is the mpicc beside the launcher",
          &compiler},
+        {"bytes", 0, "SIZE",
+         "measure exchanges of your program's usual message, instead of a stream", &size},
         {0},
     };
     int operand = rw_parse_options(command, options, argc, argv, error);
     struct measured measured = {0};
     struct rw_output output;
+    uint64_t *bytes = &measured.exchange_bytes;
+    if (operand >= 0 && size &&
+        (rw_parse_size(size, bytes, error) || *bytes < LEAST_EXCHANGE || *bytes > LARGEST_EXCHANGE))
+        return RW_FAIL(error, "--bytes: '%s' is not a size from 1kB to 64MiB", size);
     if (operand < 0 || rw_check_writable(path, error) ||
         measure(&measured, argv + operand, (size_t)(argc - operand), compiler, error))
         return -1;

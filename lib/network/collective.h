@@ -38,7 +38,7 @@ struct rw_algorithm {
     bool needs_power_of_two;
     const char *name;
     void (*write)(struct rw_round *round);
-    const char *open_mpi, *mpich; /* the value that selects it there, or NULL */
+    const char *open_mpi, *mpich; /* the value that selects it there; MPICH's may be NULL */
 };
 
 /* The first one for an operation is the one that a trace's traffic assumes. Ends with no name. */

@@ -6,7 +6,7 @@
 #include "analysis/patterns.h"
 #include "output/text.h"
 
-/* "stride 3", "halo 8x8", "row transposes of 8". */
+/* "stride 3", "halo 8x8", "row transpose of 8". */
 struct rw_text rw_pattern_text(const struct rw_pattern *pattern);
 /* The link that sets a cost's time. */
 struct rw_text rw_slowest_link_text(const struct rw_machine *machine, const struct rw_cost *cost);

@@ -2,6 +2,8 @@
  * `rankwise calibrate` compiles this with the user's MPI, and reads the lines that it prints:
  *
  *   rankwise-probe LEVEL BYTES_A_SECOND LATENCY_SECONDS OVERHEAD_SECONDS
+ *
+ * With a size as its argument, it measures exchanges of one such message at a time.
  */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
@@ -34,7 +36,9 @@ struct place {
 };
 
 static int rank, ranks;
-static char sent[BLOCK], received[WINDOW][BLOCK];
+/* With several under way, one message's handshake seldom leaves the link idle. */
+static int block = BLOCK, window = WINDOW;
+static char *sent, *received;
 
 static int cpu_number(int cpu, const char *file)
 {
@@ -106,12 +110,12 @@ static double exchange(MPI_Comm streams, int partner, int blocks)
     MPI_Request requests[2 * WINDOW];
     for (int i = 0; i < 2 * WINDOW; i++)
         requests[i] = MPI_REQUEST_NULL;
-    /* With several under way, one message's handshake does not leave the link idle. */
     for (int i = 0; i < blocks; i++) {
-        int slot = i % WINDOW;
+        int slot = i % window;
         MPI_Waitall(2, requests + 2 * slot, MPI_STATUSES_IGNORE);
-        MPI_Irecv(received[slot], BLOCK, MPI_BYTE, partner, 1, MPI_COMM_WORLD, &requests[2 * slot]);
-        MPI_Isend(sent, BLOCK, MPI_BYTE, partner, 1, MPI_COMM_WORLD, &requests[2 * slot + 1]);
+        MPI_Irecv(received + slot * block, block, MPI_BYTE, partner, 1, MPI_COMM_WORLD,
+                  &requests[2 * slot]);
+        MPI_Isend(sent, block, MPI_BYTE, partner, 1, MPI_COMM_WORLD, &requests[2 * slot + 1]);
     }
     MPI_Waitall(2 * WINDOW, requests, MPI_STATUSES_IGNORE);
     double seconds = MPI_Wtime() - start;
@@ -120,16 +124,20 @@ static double exchange(MPI_Comm streams, int partner, int blocks)
 }
 
 /* Each way, with both ways busy, as they are in an exchange. */
-static double bandwidth(MPI_Comm streams, int partner)
+static double bandwidth(MPI_Comm streams, int partner, double latency)
 {
-    int members, blocks = WINDOW;
+    int members, blocks = window;
     MPI_Comm_size(streams, &members);
     while (exchange(streams, partner, blocks) < trial_seconds && blocks < MOST_BLOCKS)
         blocks *= 2;
     double seconds[TRIALS];
     for (int trial = 0; trial < TRIALS; trial++)
         seconds[trial] = exchange(streams, partner, blocks);
-    return members / 2.0 * blocks * BLOCK / median(seconds, TRIALS);
+    /* The model adds a latency to each exchange, so that is no part of its time on the link. */
+    double each = median(seconds, TRIALS) / blocks;
+    if (window == 1)
+        each -= latency < each / 2 ? latency : each / 2;
+    return members / 2.0 * block / each;
 }
 
 /* This rank's partner at a level, or -1. One pair may not fill a network link, so there the ranks
@@ -172,7 +180,7 @@ static void measure(enum level level, const struct place *places)
     }
     if (partner >= 0) {
         sleep_until_all_are_done(streams);
-        double rate = bandwidth(streams, partner);
+        double rate = bandwidth(streams, partner, latency);
         if (rank == 0)
             printf("rankwise-probe %s %.6g %.6g %.6g\n", level_names[level], rate, latency,
                    overhead);
@@ -186,13 +194,23 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    memset(sent, 1, sizeof sent);
+    if (argc > 1) {
+        block = (int)strtol(argv[1], NULL, 10);
+        window = 1;
+    }
+    size_t bytes = (size_t)(1 + window) * (size_t)block;
+    sent = malloc(bytes);
     struct place own = find_place(), *places = calloc((size_t)ranks, sizeof *places);
-    if (!places)
+    if (!sent || !places) {
+        free(places);
         return MPI_Abort(MPI_COMM_WORLD, 1);
+    }
+    memset(sent, 1, bytes);
+    received = sent + block;
     MPI_Allgather(&own, NETWORK, MPI_INT, places, NETWORK, MPI_INT, MPI_COMM_WORLD);
     for (int level = CACHE; level < LEVELS; level++)
         measure((enum level)level, places);
     free(places);
+    free(sent);
     return MPI_Finalize();
 }

@@ -18,6 +18,8 @@ from support.cluster import hosts, on_cluster
 from support.instances import faces, full_box, stencil
 from support.process import run
 
+from .bench_network import AT_ONCE
+
 LONGEST_SECONDS = 600
 
 # Name, traffic, the torus's sides, ranks a node.
@@ -102,24 +104,25 @@ def scale(folder):
 
 
 def gain(folder):
-    """The link speed is left to its default, as most users would leave it.
-
-    With messages over Open MPI's eager limit, 64 ranks on a few cores are limited by those, not by the links.
-    """
+    """The link speed is left to its default, as most users would leave it."""
     (mpi,) = (mpi for mpi in MPIS if mpi.name == "openmpi")
     halo = mpi.compile(REPO / "tests/bench/halo.c")
-    line = (mpi.mpirun[0], "-H", hosts(8, 8), "--bind-to", "none", "-n", 64, halo, 120, 32 * 1024)
-    line = (*line, *random.Random(1).sample(range(64), 64))
-    on_cluster((RANKWISE, "run", "-o", "before", *line), nodes=8, cwd=folder)
-    rankwise("remap", "before", "-o", "halo", cwd=folder)
-    on_cluster((RANKWISE, "run", "-o", "after", "--plan", "halo", *line), nodes=8, cwd=folder)
-    plan = json.loads(rankwise("report", "after", "--plan", "halo", "--format", "json", cwd=folder).stdout)["plan"]
-    assert plan["as_planned"]
-    print(
-        f"Shuffled 3D halo, 64 ranks on 8 test nodes: {plan['measured_run_seconds_before']:.2f} s before and "
-        f"{plan['measured_run_seconds']:.2f} s after (measured), {plan['predicted_run_seconds']:.2f} s predicted; "
-        f"the measured gain is {plan['measured_gain'] / plan['predicted_gain']:.2f} of the predicted one"
-    )
+    print("Shuffled 3D halo, 64 ranks on 8 test nodes")
+    for name, face, settings in (("32", 32, ()), ("128", 128, ()), ("128-eager", 128, AT_ONCE)):
+        line = (mpi.mpirun[0], *settings, "-H", hosts(8, 8), "--bind-to", "none", "-n", 64, halo, 3840 // face, face * 1024)
+        line = (*line, *random.Random(1).sample(range(64), 64))
+        before, after = f"before-{name}", f"after-{name}"
+        on_cluster((RANKWISE, "run", "-o", before, *line), nodes=8, cwd=folder)
+        rankwise("remap", before, "-o", "halo", cwd=folder)
+        on_cluster((RANKWISE, "run", "-o", after, "--plan", "halo", *line), nodes=8, cwd=folder)
+        plan = json.loads(rankwise("report", after, "--plan", "halo", "--format", "json", cwd=folder).stdout)["plan"]
+        assert plan["as_planned"]
+        print(
+            f"{name:>9} KiB faces: {plan['measured_run_seconds_before']:.2f} s before and "
+            f"{plan['measured_run_seconds']:.2f} s after (measured), {plan['predicted_run_seconds']:.2f} s predicted; "
+            f"the measured gain is {plan['measured_gain'] / plan['predicted_gain']:.2f} of the predicted one",
+            flush=True,
+        )
 
 
 def main():

@@ -1,11 +1,12 @@
 """The network model beside SimGrid and beside real runs on the test cluster.
 
-Name any of simgrid, speed, study and cluster to run only those.
+Name any of simgrid, speed, study, cluster and handshakes to run only those.
 """
 
 import itertools
 import json
 import random
+import re
 import statistics
 import sys
 import time
@@ -36,6 +37,7 @@ def timed(function, *arguments, **options):
 
 
 def simgrid(folder, network, positions, pattern):
+    require("smpicc", "smpirun")
     kind, shape = network.split(":")
     if kind == "torus":
         topology = f'topology="TORUS" topo_parameters="{shape.replace("x", ",")}"'
@@ -119,26 +121,39 @@ def cluster():
     block = [rank // 4 for rank in range(16)]
     placements = {"block": block, "round-robin": [rank % 4 for rank in range(16)], "shuffled": random.Random(1).sample(block, 16)}
     program, mpirun = MPI.compile(PATTERNS), (MPI.mpirun[0], "--bind-to", "none")
-    with workspace() as folder:
-        print(on_cluster([RANKWISE, "calibrate", *mpirun, "-H", hosts(4, 4), "-n", 16], cwd=folder).stdout, end="")
-        print(f"{'Pattern':10} {'KiB':>9} {'Placement':12} {'Measured':>9} {'Predicted':>10} {'Error':>6}")
-        for (pattern, volume), (send, (size, settings)) in itertools.product(VOLUMES.items(), SENDS.items()):
-            repeats = volume // size
-            for name, nodes in placements.items():
+    for send, (size, settings) in SENDS.items():
+        with workspace() as folder:
+            machines = {"stream": (), "exchange": ("--bytes", size)}
+            for name, options in machines.items():
+                line = [RANKWISE, "calibrate", "-o", name, *options, *mpirun, *settings, "-H", hosts(4, 4), "-n", 16]
+                print(name, re.search("bandwidth.*", on_cluster(line, cwd=folder).stdout)[0])
+            print(f"{'Pattern':10} {'KiB':>9} {'Placement':12} {'Measured':>9}  Error after each calibration")
+            for (pattern, volume), (name, nodes) in itertools.product(VOLUMES.items(), placements.items()):
+                repeats = volume // size
                 Path(folder, "hosts").write_text("".join(f"node{node}\n" for node in nodes))
                 trace = Path(folder, f"{pattern[:4]}-{send}-{name}")
                 launch = (*mpirun, *settings, "--hostfile", "hosts", "--mca", "rmaps", "seq", "-x", "PATTERNS_TIMED=1", "-n", 16)
                 done = on_cluster([RANKWISE, "run", "-o", trace, *launch, program, size, repeats, pattern], cwd=folder)
                 measured = float(done.stdout.split()[-1])
-                found = json.loads(rankwise("report", trace, "--machine", "rankwise.machine", "--format", "json", cwd=folder).stdout)
+                reports = (rankwise("report", trace, "--machine", machine, "--format", "json", cwd=folder) for machine in machines)
                 # The trace also has the round that made the connections.
-                predicted = found["cost"]["seconds"] * repeats / (repeats + 1)
-                print(f"{pattern:10} {send:>9} {name:12} {measured:9.3f} {predicted:10.3f} {predicted / measured - 1:+6.0%}", flush=True)
+                predicted = (json.loads(report.stdout)["cost"]["seconds"] * repeats / (repeats + 1) for report in reports)
+                errors = (f"{seconds / measured - 1:+6.0%}" for seconds in predicted)
+                print(f"{pattern:10} {send:>9} {name:12} {measured:9.3f}", *errors, flush=True)
+
+
+def handshakes():
+    print("\nMbit/s each way between two nodes of four ranks, measured on 200 Mbit/s links that carry 191 of payload")
+    program, volume = MPI.compile(PATTERNS), 4 << 20
+    launch = (MPI.mpirun[0], "--bind-to", "none", "-H", hosts(2, 4), "-x", "PATTERNS_TIMED=1", "-n", 8, program)
+    for size in (32 << 10, 128 << 10, 256 << 10, 1 << 20):
+        runs = (on_cluster([*launch, size, volume // size, pattern], nodes=2) for pattern in ("open-stride:4", "stride:4"))
+        one_way, both = (4 * volume * 8e-6 / float(done.stdout.split()[-1]) for done in runs)
+        print(f"{size >> 10:5} KiB: {one_way:.0f} one way, {both:.0f} both ways", flush=True)
 
 
 def main():
-    require("smpicc", "smpirun")
-    parts = {"simgrid": against_simgrid, "speed": speed, "study": study, "cluster": cluster}
+    parts = {"simgrid": against_simgrid, "speed": speed, "study": study, "cluster": cluster, "handshakes": handshakes}
     for name in sys.argv[1:] or parts:
         parts[name]()
 

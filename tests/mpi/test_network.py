@@ -167,11 +167,20 @@ class Calibration(TestCase):
         self.assertIn("given", [level["source"] for level in found["inside"]["levels"].values()])
 
     @each_mpi(only=["openmpi"])
+    def test_the_probe_exchanges_messages_of_the_size_asked(self, mpi):
+        launch = (RANKWISE, "run", "-o", self.trace, *mpi.mpirun, "-n", 2)
+        rankwise("calibrate", "--mpicc", mpi.cc[0], "--bytes", 100000, *launch, cwd=self.scratch, env=mpi.env)
+        sends = report(self.trace)["functions"]["MPI_Isend"]
+        self.assertEqual(sends["sent"], 100000 * sends["calls"])
+        self.assertRegex((self.scratch / "rankwise.machine").read_text(), "exchanges of 100 kB(.|\n)*inside = ")
+
+    @each_mpi(only=["openmpi"])
     def test_a_failure_leaves_the_old_file(self, mpi):
         (self.scratch / "rankwise.machine").write_text("old")
         for command, message in (
             ([*mpi.mpirun, "-n", 1], "at least two ranks"),
             (["--mpicc", mpi.cc[0], "false"], "false failed"),
+            (["--bytes", 8, "true"], "1kB to 64MiB"),
             (["--mpicc", "no-such-compiler", "true"], "--mpicc"),
         ):
             self.assertIn(message, rankwise("calibrate", *command, cwd=self.scratch, env=mpi.env, status=2).stderr)
