@@ -3,8 +3,8 @@
 #include "destination.h"
 #include "source_machine.h"
 
+#include "base/counters.h"
 #include "output/text.h"
-#include "profile/counters.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Findings about nodes that are not alike. */
 #include "analysis/finder.h"
 #include "analysis/relaunch.h"
-#include "profile/counters.h"
+#include "base/counters.h"
 
 #include <stdlib.h>
 

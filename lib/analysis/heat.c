@@ -1,7 +1,7 @@
 #include "analysis/heat.h"
 
+#include "base/counters.h"
 #include "mapping/graph.h"
-#include "profile/counters.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
  * block are taken to be together if they are in one pattern or come from one call site. */
 #include "analysis/search.h"
 
+#include "base/counters.h"
 #include "base/sets.h"
-#include "profile/counters.h"
 #include "trace/directory.h"
 #include "trace/reader.h"
 

@@ -4,7 +4,7 @@
 #include "analysis/steady.h"
 
 #include "analysis/patterns.h"
-#include "profile/counters.h"
+#include "base/counters.h"
 
 #include <stdlib.h>
 

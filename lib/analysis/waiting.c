@@ -3,8 +3,8 @@
 #include "analysis/waiting.h"
 
 #include "analysis/examined_calls.h"
+#include "base/counters.h"
 #include "base/in_order.h"
-#include "profile/counters.h"
 
 #include <stdlib.h>
 

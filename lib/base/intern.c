@@ -1,5 +1,7 @@
 #include "base/intern.h"
 
+#include "base/counters.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,8 +17,7 @@ size_t rw_intern(struct rw_intern *table, const void *bytes, size_t length)
     if (length)
         memcpy(copy, bytes, length);
     *RW_PUSH(&table->keys) = (struct rw_interned){copy, length};
-    if (!rw_map_put(&table->index, hash, table->keys.count))
-        rw_out_of_memory();
+    rw_map_set(&table->index, hash, table->keys.count);
     return table->keys.count - 1;
 }
 

@@ -1,5 +1,6 @@
 #include "mapping/hosts.h"
 
+#include "base/counters.h"
 #include "mapping/graph.h"
 
 #include <stdlib.h>
@@ -22,8 +23,7 @@ bool rw_hosts_find(const struct rw_hosts *hosts, const char *const *names, int32
 {
     struct rw_map index = {0};
     for (size_t number = 0; number < hosts->slots.count; number++)
-        if (!rw_map_put(&index, short_name_key(name_of(hosts, number)), number + 1))
-            rw_out_of_memory();
+        rw_map_set(&index, short_name_key(name_of(hosts, number)), number + 1);
     bool found = true;
     for (int32_t i = 0; i < count && found; i++) {
         numbers[i] = names[i] ? (int32_t)rw_map_get(&index, short_name_key(names[i])) - 1 : -1;

@@ -1,5 +1,6 @@
 #include "mapping/saved_plan.h"
 
+#include "base/counters.h"
 #include "mapping/cpu_sets.h"
 
 #include <errno.h>
@@ -33,8 +34,7 @@ static int read_nodes(struct rw_saved_plan *plan, json_t *nodes, struct rw_map *
         if (json_unpack(entry, "{sI}", "node", &position) ||
             rw_map_get(index, (uint64_t)position) || !seating->hosts[node] != !seating->hosts[0])
             return RW_FAIL(error, "entry %d of its nodes is not valid", node);
-        if (!rw_map_put(index, (uint64_t)position, (uint64_t)node + 1))
-            rw_out_of_memory();
+        rw_map_set(index, (uint64_t)position, (uint64_t)node + 1);
     }
     return 0;
 }

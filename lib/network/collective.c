@@ -1,5 +1,7 @@
 #include "network/collective.h"
 
+#include "base/counters.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,8 +48,7 @@ static void sort_by_node(struct rw_team *team, const int32_t *node_of)
         uint64_t node = (uint64_t)node_of[team->ranks[i]];
         if (!rw_map_get(&numbers, node)) {
             team->leaders[team->nodes++] = team->ranks[i];
-            if (!rw_map_put(&numbers, node, (uint64_t)team->nodes))
-                rw_out_of_memory();
+            rw_map_set(&numbers, node, (uint64_t)team->nodes);
         }
         next[rw_map_get(&numbers, node)]++;
     }

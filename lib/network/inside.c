@@ -1,5 +1,6 @@
 #include "network/inside.h"
 
+#include "base/counters.h"
 #include "profile/node_topology.h"
 
 #include <math.h>
@@ -38,11 +39,12 @@ static void find_recorded(struct rw_machine *machine, const struct rw_profile *p
             (!machine->node_topology && rank->cpu_model != profile->ranks[0].cpu_model))
             continue;
         uint64_t earlier = rw_map_get(&first_with, (uintptr_t)rank->cpus);
-        if (earlier)
+        if (earlier) {
             machine->domains[number] = machine->domains[earlier - 1];
-        else if (!rw_map_put(&first_with, (uintptr_t)rank->cpus, (uint64_t)number + 1))
-            rw_out_of_memory();
-        else if (!hwloc_bitmap_list_sscanf(cpus, rank->cpus))
+            continue;
+        }
+        rw_map_set(&first_with, (uintptr_t)rank->cpus, (uint64_t)number + 1);
+        if (!hwloc_bitmap_list_sscanf(cpus, rank->cpus))
             machine->domains[number] = domains_of(topology, cpus);
     }
     rw_map_free(&first_with);
@@ -120,12 +122,11 @@ static void count_members(const struct rw_machine *machine, const struct rw_memb
 {
     rw_map_free(counts);
     for (int32_t i = 0; i < group->size; i++) {
-        if (!rw_map_put(counts, member_key(rw_members_at(group, i)), 1))
-            rw_out_of_memory();
+        rw_map_set(counts, member_key(rw_members_at(group, i)), 1);
         for (int level = 0; level < RW_INSIDE_LEVELS; level++) {
             uint64_t key = domain_key(machine, rw_members_at(group, i), level);
-            if (key && !rw_map_put(counts, key, rw_map_get(counts, key) + 1))
-                rw_out_of_memory();
+            if (key)
+                rw_count_up(counts, key);
         }
     }
 }

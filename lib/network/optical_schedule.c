@@ -1,5 +1,6 @@
 #include "network/optical_schedule.h"
 
+#include "base/counters.h"
 #include "network/optical.h"
 
 #include <math.h>
@@ -185,8 +186,8 @@ static double copy_seconds(const struct rw_collective *collective, const struct 
 static uint64_t add_load(struct rw_map *loads, uint64_t key, uint64_t bytes)
 {
     uint64_t load = rw_map_get(loads, key) + bytes;
-    if (load && !rw_map_put(loads, key, load))
-        rw_out_of_memory();
+    if (load)
+        rw_map_set(loads, key, load);
     return load;
 }
 

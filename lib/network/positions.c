@@ -1,5 +1,6 @@
 #include "network/positions.h"
 
+#include "base/counters.h"
 #include "base/host_ranges.h"
 #include "base/lines.h"
 #include "base/units.h"
@@ -24,8 +25,7 @@ static struct rw_map index_hosts(const struct rw_intern *hosts)
     struct rw_map index = {0};
     for (size_t i = 0; i < 2 * hosts->keys.count; i++) {
         uint64_t key = name_key(hosts->keys.items[i / 2].bytes, i % 2);
-        if (!rw_map_put(&index, key, rw_map_get(&index, key) ? AMBIGUOUS : i / 2 + 1))
-            rw_out_of_memory();
+        rw_map_set(&index, key, rw_map_get(&index, key) ? AMBIGUOUS : i / 2 + 1);
     }
     return index;
 }

@@ -3,8 +3,8 @@
 
 #ifdef RW_HAVE_OTF2
 
+#include "base/counters.h"
 #include "output/otf2_archive.h"
-#include "profile/counters.h"
 
 #include <stdlib.h>
 

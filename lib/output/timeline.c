@@ -1,6 +1,6 @@
 #include "output/timeline.h"
 
-#include "profile/counters.h"
+#include "base/counters.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "profile/identities.h"
 
-#include "profile/counters.h"
+#include "base/counters.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "profile/merge.h"
 
+#include "base/counters.h"
 #include "profile/collective_calls.h"
-#include "profile/counters.h"
 #include "profile/identities.h"
 #include "profile/message_times.h"
 #include "profile/rank_facts.h"

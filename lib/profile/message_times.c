@@ -1,5 +1,7 @@
 #include "profile/message_times.h"
 
+#include "base/counters.h"
+
 #include <stdlib.h>
 
 struct site {
@@ -34,8 +36,8 @@ void rw_take_message_times(struct rw_profile *profile, const struct rw_trace *tr
     for (size_t i = 0; i < trace->rows.count; i++) {
         const struct rw_row *row = &trace->rows.items[i];
         uint64_t key = rw_hash_word(row->key.site, row->key.function);
-        if (!rw_map_get(&first_rows, key) && !rw_map_put(&first_rows, key, i + 1))
-            rw_out_of_memory();
+        if (!rw_map_get(&first_rows, key))
+            rw_map_set(&first_rows, key, i + 1);
         struct site *site = site_of[i] = &sites[rw_map_get(&first_rows, key) - 1];
         site->nanoseconds += (double)row->time;
         site->weight += weight_of(row);

@@ -1,7 +1,7 @@
 #include "profile/monitoring.h"
 
+#include "base/counters.h"
 #include "base/lines.h"
-#include "profile/counters.h"
 #include "profile/words.h"
 
 #include <dirent.h>

@@ -1,7 +1,7 @@
 #include "profile/places.h"
 
+#include "base/counters.h"
 #include "base/host_ranges.h"
-#include "profile/counters.h"
 #include "trace/format.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "profile/selected_trace.h"
 
-#include "profile/counters.h"
+#include "base/counters.h"
 #include "profile/identities.h"
 #include "trace/reader.h"
 

@@ -1,9 +1,9 @@
 #include "profile/selection.h"
 
+#include "base/counters.h"
 #include "base/lines.h"
 #include "base/units.h"
 #include "profile/clocks.h"
-#include "profile/counters.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "profile/site_traffic.h"
 
+#include "base/counters.h"
 #include "base/in_order.h"
-#include "profile/counters.h"
 #include "profile/identities.h"
 #include "profile/rank_traffic.h"
 #include "trace/directory.h"

@@ -1,6 +1,6 @@
 #include "profile/ties.h"
 
-#include "profile/counters.h"
+#include "base/counters.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,6 @@
 #include "trace/contents.h"
 
+#include "base/counters.h"
 #include "trace/functions.h"
 
 #include <stdlib.h>
@@ -15,12 +16,6 @@ static uint64_t index_key(enum rw_block_type type, uint64_t id)
 static size_t position(const struct rw_trace *trace, enum rw_block_type type, uint64_t id)
 {
     return rw_map_get(&trace->index, index_key(type, id));
-}
-
-static void enter(struct rw_map *index, uint64_t key, size_t count)
-{
-    if (!rw_map_put(index, key, count))
-        rw_out_of_memory();
 }
 
 const struct rw_fact *rw_trace_fact(const struct rw_trace *trace, const char *name)
@@ -91,7 +86,7 @@ static void define_module(struct rw_trace *trace, struct rw_cursor *in)
     module->is_script = rw_get_bounded(in, 1);
     module->path = get_text(in, NULL);
     module->build_id = get_text(in, NULL);
-    enter(&trace->index, index_key(RW_BLOCK_MODULE, module->id), trace->modules.count);
+    rw_map_set(&trace->index, index_key(RW_BLOCK_MODULE, module->id), trace->modules.count);
 }
 
 static void define_stack(struct rw_trace *trace, struct rw_cursor *in)
@@ -103,7 +98,7 @@ static void define_stack(struct rw_trace *trace, struct rw_cursor *in)
         uint32_t module = rw_get_bounded(in, RW_STACK_MODULE - 1);
         stack->sites[i] = rw_site(module, rw_get_number(in));
     }
-    enter(&trace->index, index_key(RW_BLOCK_STACK, stack->id), trace->stacks.count);
+    rw_map_set(&trace->index, index_key(RW_BLOCK_STACK, stack->id), trace->stacks.count);
 }
 
 static void free_members(struct rw_comm_definition *comm)
@@ -140,7 +135,7 @@ static void define_comm(struct rw_trace *trace, struct rw_cursor *in)
         return;
     }
     *RW_PUSH(&trace->comms) = (struct rw_trace_comm){comm, NULL};
-    enter(&trace->index, index_key(RW_BLOCK_COMM, comm.id), trace->comms.count);
+    rw_map_set(&trace->index, index_key(RW_BLOCK_COMM, comm.id), trace->comms.count);
 }
 
 static void name_comm(struct rw_trace *trace, struct rw_cursor *in)
@@ -187,7 +182,7 @@ void rw_trace_add_totals(struct rw_trace *trace, const struct rw_row *row)
     size_t found = rw_map_get(&trace->row_index, hash);
     if (!found || memcmp(&trace->rows.items[found - 1].key, &key, sizeof key) != 0) {
         *RW_PUSH(&trace->rows) = (struct rw_row){.key = key};
-        enter(&trace->row_index, hash, found = trace->rows.count);
+        rw_map_set(&trace->row_index, hash, found = trace->rows.count);
     }
     struct rw_row *total = &trace->rows.items[found - 1];
     total->count += row->count;

@@ -1,6 +1,6 @@
 /* The map as the analyzer uses it, where running out of memory ends the process. */
-#ifndef RW_PROFILE_COUNTERS_H
-#define RW_PROFILE_COUNTERS_H
+#ifndef RW_BASE_COUNTERS_H
+#define RW_BASE_COUNTERS_H
 
 #include "base/map.h"
 #include "base/memory.h"
