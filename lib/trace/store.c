@@ -43,6 +43,20 @@ static int write_at(int fd, const void *bytes, size_t length, uint64_t offset)
     return 0;
 }
 
+/* With the space allocated, a full disk cannot turn a later store into SIGBUS. */
+static int allocate(int fd, uint64_t offset, size_t length)
+{
+    if (check_size_limit(offset + length))
+        return -1;
+    int failure;
+    do
+        failure = posix_fallocate(fd, (off_t)offset, (off_t)length);
+    while (failure == EINTR);
+    if (failure)
+        errno = failure;
+    return failure ? -1 : 0;
+}
+
 static void *map(const struct rw_store *store, size_t length, uint64_t offset)
 {
     void *area =
@@ -81,9 +95,7 @@ static int move_open_block(struct rw_store *store, uint64_t blocks_end, uint32_t
     struct rw_progress *progress = &store->header->progress;
     uint64_t offset = next_open_offset(store, blocks_end, rows);
     size_t length = open_length(rows);
-    /* With the space allocated, a full disk cannot turn a later store into SIGBUS. */
-    if (store->mapped && (check_size_limit(offset + length) ||
-                          (errno = posix_fallocate(store->fd, (off_t)offset, (off_t)length))))
+    if (store->mapped && allocate(store->fd, offset, length))
         return -1;
     char *area = map(store, length, offset);
     if (!area)

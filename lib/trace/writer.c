@@ -60,9 +60,10 @@ int rw_writer_make_room(struct rw_writer *writer)
 {
     struct rw_header *header = writer->store.header;
     if (writer->totals_only) {
+        if (writer->store.row_capacity < RW_MAX_ROWS)
+            return rw_store_reserve(&writer->store, 2 * writer->store.row_capacity);
         errno = ENOMEM;
-        uint32_t rows = writer->store.row_capacity;
-        return rows < RW_MAX_ROWS ? rw_store_reserve(&writer->store, 2 * rows) : -1;
+        return -1;
     }
     if (seal(writer))
         return -1;

@@ -78,6 +78,12 @@ class OwnHabits(ScenarioCase):
         self.assertEqual(recording.stdout, bare.stdout)
 
     @each_mpi()
+    def test_errno_is_untouched(self, mpi):
+        command = scenario(mpi, "process", "kept_errno")
+        recording = self.record(mpi, command, 1, env={"RANKWISE_BUDGET": "500KB"})
+        self.assertIsNotNone(recording.report["events_until_seconds"])
+
+    @each_mpi()
     def test_relative_directory_survives_chdir(self, mpi):
         (self.scratch / "elsewhere").mkdir()
         command = scenario(mpi, "process", "changed_directory")

@@ -1,6 +1,7 @@
 /* What a rank does as a Unix process, which the recorder must leave as it is. */
 #include "scenario.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,6 +50,16 @@ static void signal_state(void)
     }
 }
 
+/* Enough calls to move the open block, and then to use up the size budget. */
+static void kept_errno(void)
+{
+    for (int i = 0; i < 300 * 1000; i++) {
+        errno = EDOM;
+        MPI_Send(NULL, 0, MPI_BYTE, MPI_PROC_NULL, (int)(random() % 30000), WORLD);
+        EXPECT(errno == EDOM);
+    }
+}
+
 static void changed_directory(void)
 {
     EXPECT(chdir("elsewhere") == 0);
@@ -61,6 +72,7 @@ int main(int argc, char **argv)
         {"children", children},
         {"terminated", terminated},
         {"signal_state", signal_state},
+        {"kept_errno", kept_errno},
         {"changed_directory", changed_directory},
         {NULL, NULL},
     };
