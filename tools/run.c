@@ -1,10 +1,9 @@
 #include "command.h"
 #include "run_environment.h"
+#include "run_outcome.h"
 #include "run_plan.h"
 #include "run_process.h"
 
-#include "output/shell.h"
-#include "output/text.h"
 #include "trace/directory.h"
 #include "trace/job.h"
 #include "trace/runs.h"
@@ -18,66 +17,16 @@
 struct recording {
     const char *directory;
     bool within_rank;
-    rw_run_list earlier;
+    struct rw_run_outcome outcome;
     char **command;
     struct rw_planned_launch planned;
 };
 
-/* Other ranks of this job may have begun before we looked, but rank 0 had not. */
-static bool is_new(const struct recording *recording, const struct rw_run_folder *run)
-{
-    RW_EACH (earlier, &recording->earlier)
-        if (strcmp(earlier->path, run->path) == 0)
-            return earlier->ranks.count < run->ranks.count;
-    return true;
-}
-
-static void explain_absence(const struct recording *recording, int status)
-{
-    if (status == 126 || status == 127)
-        rw_notice("no trace was recorded, because the command did not start");
-    else if (status > 0)
-        rw_notice("no trace appeared in %s: the command ended with status %d, probably before MPI "
-                  "started",
-                  recording->directory, status);
-    else
-        rw_notice(
-            "no trace appeared in %s: unless a warning above says why, the program never called "
-            "MPI_Init, "
-            "is statically linked or setuid, or ran on nodes that do not share this directory",
-            recording->directory);
-}
-
 static void announce(void *context, int status)
 {
     const struct recording *recording = context;
-    struct rw_error error;
-    rw_run_list runs;
-    bool any = false;
     rw_remove_launch_files(&recording->planned);
-    if (rw_find_runs(recording->directory, &runs, &error)) {
-        rw_notice("%s", error.message);
-        return;
-    }
-    RW_EACH (run, &runs) {
-        if (!is_new(recording, run))
-            continue;
-        any = true;
-        char *report =
-            rw_shell_line((const char *[]){"rankwise", "report",
-                                           runs.count == 1 ? recording->directory : run->path},
-                          3);
-        if (run->ranks.count < run->identity.world_size)
-            rw_notice("only %zu of %u ranks left a trace in %s: check that every node shares that "
-                      "directory and rankwise's own",
-                      run->ranks.count, run->identity.world_size, run->path);
-        rw_notice("recorded %s in %s; next: %s", rw_plural_text(run->ranks.count, "rank").text,
-                  run->path, report);
-        free(report);
-    }
-    if (!any)
-        explain_absence(recording, status);
-    rw_run_list_free(&runs);
+    rw_announce_outcome(&recording->outcome, status);
 }
 
 static int prepare(struct recording *recording, bool must_be_unused, char **command,
@@ -94,14 +43,15 @@ static int prepare(struct recording *recording, bool must_be_unused, char **comm
                        "%s already holds a trace, which is never overwritten: choose another "
                        "directory, or delete it",
                        directory);
-    if (rw_job_rank() <= 0 && rw_find_runs(directory, &recording->earlier, error))
+    if (rw_expect_outcome(&recording->outcome, directory, error))
         return -1;
     char *absolute = realpath(directory, NULL);
     int status = !absolute || access(absolute, W_OK)
                      ? RW_FAIL(error, "cannot write in %s: %s", directory, strerror(errno))
                      : rw_write_launch_files(&recording->planned, absolute, &command, error);
     if (!status)
-        status = rw_set_run_environment(absolute, recording->within_rank ? NULL : command, error);
+        status = rw_set_run_environment(absolute, recording->outcome.mark,
+                                        recording->within_rank ? NULL : command, error);
     recording->command = command;
     free(absolute);
     return status;
@@ -150,7 +100,7 @@ static int run(const struct rw_command *command, int argc, char **argv, struct r
     if (!status)
         status = rw_run_as_child(recording.command, announce, &recording);
     rw_planned_launch_free(&recording.planned);
-    rw_run_list_free(&recording.earlier);
+    rw_run_list_free(&recording.outcome.earlier);
     free(directory);
     return status;
 }

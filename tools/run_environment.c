@@ -55,7 +55,17 @@ static void forward_through_open_mpi(const char *agent)
     }
 }
 
-int rw_set_run_environment(const char *directory, char *const *launch, struct rw_error *error)
+/* The command may itself be, or call, another `rankwise run`. */
+static void add_mark(const char *mark)
+{
+    const char *outer = getenv(RW_RUN_VARIABLE);
+    char *marks = rw_format("%s%s", outer ? outer : "", mark);
+    set(RW_RUN_VARIABLE, marks);
+    free(marks);
+}
+
+int rw_set_run_environment(const char *directory, const char *mark, char *const *launch,
+                           struct rw_error *error)
 {
     char *library = rw_installed_file("lib/librankwise.so", error);
     char *agent = library ? rw_installed_file("libexec/rankwise/agent", error) : NULL;
@@ -68,6 +78,7 @@ int rw_set_run_environment(const char *directory, char *const *launch, struct rw
         rw_preload(library);
         set("RANKWISE_LIBRARY", library);
         set("RANKWISE_DIR", directory);
+        add_mark(mark);
         if (launch)
             pass_on_command(launch);
         forward_through_open_mpi(agent);

@@ -4,7 +4,9 @@
 
 #include "base/error.h"
 
-/* `directory` is absolute. `launch` is the command if it starts the job, or NULL within a rank. */
-int rw_set_run_environment(const char *directory, char *const *launch, struct rw_error *error);
+/* `directory` is absolute, and `mark` is for RW_RUN_VARIABLE. `launch` is the command if it starts
+ * the job, or NULL within a rank. */
+int rw_set_run_environment(const char *directory, const char *mark, char *const *launch,
+                           struct rw_error *error);
 
 #endif

@@ -30,8 +30,7 @@ static int choose_launcher(struct rw_planned_launch *planned, const char *name,
     if (!read_line(planned, launcher).starts_launcher)
         return RW_FAIL(error,
                        "--plan for %s needs a command that starts one of:%s(after --plan, and not "
-                       "a script that "
-                       "does); for another launcher, add --launcher",
+                       "a script that does); for another launcher, add --launcher",
                        launcher->name, launcher->syntax->programs);
     if (planned->plan.launcher && strcmp(planned->plan.launcher, launcher->name) == 0)
         planned->request.mpi_version = planned->plan.mpi_version;

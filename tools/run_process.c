@@ -52,6 +52,8 @@ static struct witness start_witness(const sigset_t *signals)
     pid_t parent = getpid(), process = fork();
     if (process == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
+        /* So that `pkill rankwise` counts as a signal to us alone. */
+        prctl(PR_SET_NAME, "signal-witness");
         for (int number; getppid() == parent;)
             if ((number = sigwaitinfo(signals, NULL)) > 0 &&
                 write(ends[1], &number, sizeof number) < 0)
@@ -88,15 +90,17 @@ static int wait_and_relay(pid_t child, const sigset_t *awaited)
 
 int rw_run_as_child(char **command, rw_ending_listener *listener, void *context)
 {
-    static const int relayed[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT,
-                                  SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
+    static const int job_control[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
     sigset_t awaited, before;
-    sigemptyset(&awaited);
-    for (size_t i = 0; i < RW_LENGTH(relayed); i++)
-        sigaddset(&awaited, relayed[i]);
+    sigfillset(&awaited);
+    for (size_t i = 0; i < RW_LENGTH(job_control); i++)
+        sigdelset(&awaited, job_control[i]);
     sigprocmask(SIG_BLOCK, &awaited, &before);
     sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
-    pid_t child = fork();
+    pid_t parent = getpid(), child = fork();
+    /* SIGKILL cannot be relayed. */
+    if (child == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() != parent)
+        raise(SIGKILL);
     if (child <= 0) {
         signal(SIGCHLD, on_child);
         sigprocmask(SIG_SETMASK, &before, NULL);

@@ -108,6 +108,7 @@ void rw_record_facts(void)
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
     rw_put_text_fact(&facts, "host", host);
+    rw_put_text_fact(&facts, "run", getenv(RW_RUN_VARIABLE));
     rw_put_text_fact(&facts, "switch_path", getenv("SLURM_TOPOLOGY_ADDR"));
     rw_put_text_fact(&facts, "mpi_name", rw_mpi.name);
     rw_put_text_fact(&facts, "mpi_version", rw_mpi.version);

@@ -7,6 +7,10 @@
 /* `rankwise run` passes its command to rank 0 in RANKWISE_LAUNCH, with this after each word. */
 enum { RW_LAUNCH_WORD_END = 0x1F };
 
+/* Each `rankwise run` adds a mark to this variable, which ranks store as the fact `run`. That is
+ * how it tells its own trace from that of another job in the same directory. */
+#define RW_RUN_VARIABLE "RANKWISE_RUN"
+
 /* As `--launcher` names it, or NULL. */
 const char *rw_job_launcher(void);
 /* The rank in the job and on the node, or -1. */

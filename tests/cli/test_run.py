@@ -1,13 +1,23 @@
 """`rankwise run`, before and after the launcher."""
 
+import os
+import re
 import shutil
 import signal
 import time
+from pathlib import Path
 
 from support import RANKWISE, REPO, TestCase, each_mpi, matrix, rankwise, report
-from support.process import Process, run
+from support.process import Process, descendants, run
 
 RING_CELLS = {(0, 1): (24, 3), (1, 0): (24, 3)}
+
+
+def process_status(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text()
+    except OSError:
+        return ""
 
 
 class Run(TestCase):
@@ -46,6 +56,25 @@ class Run(TestCase):
         self.assertEqual(latest["path"], str(self.scratch / advice.strip()))
 
     @each_mpi()
+    def test_only_its_own_trace_is_announced(self, mpi):
+        ring = mpi.compile(REPO / "share/examples/ring.c")
+        script = f"touch ready; until test -e go; do sleep 0.05; done; exec {ring} 0 3 8"
+        launch = [*mpi.mpirun, "-n", 1]
+        for line in ([RANKWISE, "run", *launch], [*launch, RANKWISE, "run"]):
+            with Process([*line, "sh", "-c", script], mpi.env, self.scratch) as slow:
+                self.await_that((self.scratch / "ready").exists)
+                self.job(mpi, before=[RANKWISE, "run"])
+                (self.scratch / "go").touch()
+                self.assertEqual(re.findall(r"recorded (\d+) rank", slow.wait().stderr), ["1"])
+            for name in ("ready", "go"):
+                (self.scratch / name).unlink()
+
+    @each_mpi(only=["openmpi"])
+    def test_a_run_within_a_run_is_announced_by_both(self, mpi):
+        result = self.job(mpi, before=[RANKWISE, "run", RANKWISE, "run"])
+        self.assertEqual(result.stderr.count("recorded 2 ranks"), 2)
+
+    @each_mpi()
     def test_it_says_why_no_trace_appeared(self, mpi):
         for place in ("before", "after"):
             result = self.job(mpi, program=["true"], **{place: [RANKWISE, "run", "-o", self.trace]})
@@ -57,14 +86,41 @@ class Run(TestCase):
         self.assertIn("cannot run", rankwise("run", "-o", self.trace, "./absent", status=127).stderr)
         rankwise("run", "-o", self.trace, "sh", "-c", "kill -TERM $$", status=-signal.SIGTERM)
 
+    def await_that(self, condition):
+        deadline = time.monotonic() + 30
+        while not condition():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.02)
+
+    def start_idle_job(self, trapped):
+        """Returns the job, and the process id of its command."""
+        script = f"trap 'exit 9' {trapped}; echo $$ >pid; mv pid ready; "
+        script += "while test -e ready; do sleep 0.05; done"
+        ready = self.scratch / "ready"
+        ready.unlink(missing_ok=True)
+        job = self.enterContext(Process([RANKWISE, "run", "sh", "-c", script], cwd=self.scratch))
+        self.await_that(ready.exists)
+        return job, int(ready.read_text())
+
     def test_a_signal_reaches_the_commands_own_handler(self):
-        script = "trap 'exit 9' USR1; touch ready; while :; do sleep 0.05; done"
-        with Process([RANKWISE, "run", "sh", "-c", script], cwd=self.scratch) as job:
-            deadline = time.monotonic() + 30
-            while not (self.scratch / "ready").exists() and time.monotonic() < deadline:
-                time.sleep(0.02)
-            run(["sh", "-c", f"kill -USR1 {job.pid}"])
-            self.assertEqual(job.wait(status=None).returncode, 9)
+        for number in (signal.SIGUSR1, signal.SIGXCPU, signal.SIGURG, signal.SIGRTMIN):
+            job, _ = self.start_idle_job(int(number))
+            os.kill(job.pid, number)
+            self.assertEqual(job.wait(status=None, timeout=30).returncode, 9)
+
+    def test_a_signal_to_every_process_named_rankwise_reaches_the_command(self):
+        job, command = self.start_idle_job("TERM")
+        self.await_that(lambda: set(descendants(job.pid)) - {command, *descendants(command)})
+        time.sleep(0.2)
+        for pid in [*descendants(job.pid), job.pid]:
+            if process_status(pid).startswith(f"{pid} (rankwise)"):
+                os.kill(pid, signal.SIGTERM)
+        self.assertEqual(job.wait(status=None, timeout=30).returncode, 9)
+
+    def test_sigkill_ends_the_command_too(self):
+        job, command = self.start_idle_job("TERM")
+        os.kill(job.pid, signal.SIGKILL)
+        self.await_that(lambda: not re.search(r"\) [RSD]", process_status(command)))
 
     def test_a_signal_to_the_whole_group_arrives_once(self):
         script = "trap 'echo got' USR1; sleep 0.5; kill -USR1 0; sleep 1; echo done"

@@ -1,0 +1,97 @@
+#include "run_outcome.h"
+
+#include "command.h"
+#include "output/shell.h"
+#include "output/text.h"
+#include "trace/directory.h"
+#include "trace/job.h"
+#include "trace/reader.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+int rw_expect_outcome(struct rw_run_outcome *outcome, const char *directory, struct rw_error *error)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    outcome->directory = directory;
+    snprintf(outcome->mark, sizeof outcome->mark, "%016" PRIx64,
+             rw_hash_bytes((uint64_t)getpid(), &now, sizeof now));
+    return rw_job_rank() <= 0 ? rw_find_runs(directory, &outcome->earlier, error) : 0;
+}
+
+/* Other ranks of this job may have begun before we looked, but rank 0 had not. */
+static bool is_new(const struct rw_run_outcome *outcome, const struct rw_run_folder *run)
+{
+    RW_EACH (earlier, &outcome->earlier)
+        if (strcmp(earlier->path, run->path) == 0)
+            return earlier->ranks.count < run->ranks.count;
+    return true;
+}
+
+/* With NULL, whether it has no mark at all. */
+static bool has_mark(const struct rw_run_folder *run, const char *mark)
+{
+    char *path = rw_format(RW_RANK_PATH, run->path, run->ranks.items[0]);
+    struct rw_trace trace;
+    struct rw_error error;
+    rw_read_trace(path, &trace, NULL, NULL, &error);
+    const char *marks = rw_trace_text(&trace, "run");
+    bool found = mark ? marks && strstr(marks, mark) : !marks;
+    rw_trace_free(&trace);
+    free(path);
+    return found;
+}
+
+static bool announce_runs(const struct rw_run_outcome *outcome, const rw_run_list *runs,
+                          const char *mark)
+{
+    bool any = false;
+    RW_EACH (run, runs) {
+        if (!is_new(outcome, run) || !has_mark(run, mark))
+            continue;
+        any = true;
+        const char *source = runs->count == 1 ? outcome->directory : run->path;
+        char *report = rw_shell_line((const char *[]){"rankwise", "report", source}, 3);
+        if (run->ranks.count < run->identity.world_size)
+            rw_notice("only %zu of %u ranks left a trace in %s: check that every node shares that "
+                      "directory and rankwise's own",
+                      run->ranks.count, run->identity.world_size, run->path);
+        rw_notice("recorded %s in %s; next: %s", rw_plural_text(run->ranks.count, "rank").text,
+                  run->path, report);
+        free(report);
+    }
+    return any;
+}
+
+static void explain_absence(const char *directory, int status)
+{
+    if (status == 126 || status == 127)
+        rw_notice("no trace was recorded, because the command did not start");
+    else if (status > 0)
+        rw_notice("no trace appeared in %s: the command ended with status %d, probably before MPI "
+                  "started",
+                  directory, status);
+    else
+        rw_notice("no trace appeared in %s: unless a warning above says why, the program never "
+                  "called MPI_Init, is statically linked or setuid, or ran on nodes that do not "
+                  "share this directory",
+                  directory);
+}
+
+void rw_announce_outcome(const struct rw_run_outcome *outcome, int status)
+{
+    struct rw_error error;
+    rw_run_list runs;
+    if (rw_find_runs(outcome->directory, &runs, &error)) {
+        rw_notice("%s", error.message);
+        return;
+    }
+    /* A launch line that lists the variables to pass on leaves out the mark. */
+    if (!announce_runs(outcome, &runs, outcome->mark) && !announce_runs(outcome, &runs, NULL))
+        explain_absence(outcome->directory, status);
+    rw_run_list_free(&runs);
+}
