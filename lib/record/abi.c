@@ -18,6 +18,7 @@ const struct rw_abi rw_abi_open_mpi = {
     .dist_graph = 3,
     .comm_world.symbol = "ompi_mpi_comm_world",
     .comm_null.symbol = "ompi_mpi_comm_null",
+    .type_null.symbol = "ompi_mpi_datatype_null",
     .byte.symbol = "ompi_mpi_byte",
     .no_op.symbol = "ompi_mpi_op_no_op",
 };
@@ -40,6 +41,7 @@ const struct rw_abi rw_abi_mpich = {
     .dist_graph = 3,
     .comm_world.value = 0x44000000,
     .comm_null.value = 0x04000000,
+    .type_null.value = 0x0c000000,
     .byte.value = 0x4c00010d,
     .no_op.value = 0x5800000e,
 };
@@ -62,6 +64,7 @@ const struct rw_abi rw_abi_standard = {
     .dist_graph = 213,
     .comm_world.value = 0x101,
     .comm_null.value = 0x100,
+    .type_null.value = 0x200,
     .byte.value = 0x247,
     .no_op.value = 0x3d,
 };

@@ -10,7 +10,7 @@
 
 typedef uintptr_t rw_word;
 
-enum { RW_MAX_STATUS_BYTES = 32 };
+enum { RW_MAX_STATUS_BYTES = 32, RW_THREAD_SINGLE = 0 };
 
 /* Where a status keeps its byte count and its cancelled flag. */
 enum rw_status_layout { RW_STATUS_OPAQUE, RW_STATUS_OPEN_MPI, RW_STATUS_MPICH };
@@ -32,7 +32,7 @@ struct rw_abi {
     int any_source, root;
     int thread_multiple, err_in_status;
     int cart, graph, dist_graph;
-    struct rw_predefined comm_world, comm_null, byte, no_op;
+    struct rw_predefined comm_world, comm_null, type_null, byte, no_op;
 };
 
 extern const struct rw_abi rw_abi_open_mpi, rw_abi_mpich, rw_abi_standard;

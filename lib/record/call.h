@@ -2,7 +2,10 @@
 #ifndef RW_RECORD_CALL_H
 #define RW_RECORD_CALL_H
 
+#include "record/datatypes.h"
 #include "record/requests.h"
+
+#include <stdlib.h>
 
 /* Calls on up to this many requests need no allocation. */
 enum { RW_FEW_REQUESTS = 32 };
@@ -126,6 +129,32 @@ RW_INLINE void rw_call_track(struct rw_call *call, struct rw_message message)
             request->on_start = call->scratch->on_start;
     }
     rw_unlock(tables);
+}
+
+/* Returns room for as many statuses, or NULL if there are no requests. Free `heap` afterwards. */
+RW_INLINE void *rw_copy_requests(struct rw_call *call, const void *requests, int count)
+{
+    call->request_count = 0;
+    call->heap = NULL;
+    if (!requests || count <= 0)
+        return NULL;
+    void *statuses = call->scratch->statuses;
+    call->handles = call->scratch->handles;
+    if (count > RW_FEW_REQUESTS) {
+        call->handles = call->heap =
+            malloc((size_t)count * (sizeof(rw_word) + RW_MAX_STATUS_BYTES));
+        if (!call->heap) {
+            rw_stop(RW_NO_MEMORY);
+            return NULL;
+        }
+        statuses = call->heap + count;
+    }
+    /* MPI has often just stored them one by one, and a wider load would have to wait. */
+    for (size_t i = 0; i < (size_t)count; i++)
+        call->handles[i] = rw_handle_at(requests, i);
+    call->request_count = count;
+    call->mark = rw_requests_mark();
+    return statuses;
 }
 
 /* Adds to the peers that a hang would be blamed on. */

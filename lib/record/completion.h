@@ -4,8 +4,6 @@
 
 #include "record/call.h"
 
-#include <stdlib.h>
-
 enum rw_extent { RW_ONE, RW_ANY, RW_ALL, RW_SOME };
 
 static const struct rw_completion {
@@ -49,29 +47,10 @@ RW_INLINE void rw_note_peers(struct rw_call *call, int count)
 RW_INLINE void rw_before_completion(struct rw_call *call)
 {
     struct rw_completion form = rw_completions[call->function.shape];
-    const void *requests = rw_requests_arg(call, form);
     int count = form.extent == RW_ONE ? 1 : rw_int_arg(call, RW_COUNT_ARG);
-    call->request_count = 0;
-    call->heap = NULL;
-    if (!requests || count <= 0)
+    void *statuses = rw_copy_requests(call, rw_requests_arg(call, form), count);
+    if (!statuses)
         return;
-
-    void *statuses = call->scratch->statuses;
-    call->handles = call->scratch->handles;
-    if (count > RW_FEW_REQUESTS) {
-        call->handles = call->heap =
-            malloc((size_t)count * (sizeof(rw_word) + RW_MAX_STATUS_BYTES));
-        if (!call->heap) {
-            rw_stop(RW_NO_MEMORY);
-            return;
-        }
-        statuses = call->heap + count;
-    }
-    /* MPI has often just stored them one by one, and a wider load would have to wait. */
-    for (size_t i = 0; i < (size_t)count; i++)
-        call->handles[i] = rw_handle_at(requests, i);
-    call->request_count = count;
-    call->mark = rw_requests_mark();
     if (call->args[call->function.arity] == rw_mpi.abi.status_ignore)
         call->args[call->function.arity] = (rw_word)statuses;
     /* Polls, and waits for only some requests, are repeated on the same long list. */

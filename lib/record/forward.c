@@ -1,5 +1,6 @@
 #include "record/forward.h"
 
+#include "record/objects.h"
 #include "record/recorder.h"
 #include "record/symbols.h"
 
@@ -9,7 +10,7 @@
 /* MPI_ERR_OTHER in Open MPI and the standard ABI, and MPI_ERR_INTERN in MPICH. */
 enum { MPI_ERROR_CODE = 16 };
 
-void *rw_next_definitions[2 * RW_FUNCTION_COUNT];
+void *rw_next_definitions[RW_ENTRY_COUNT];
 
 /* Reached by a program that finds the recorder's function with dlsym, and takes it for MPI's. */
 static int missing_function(void)
@@ -17,17 +18,38 @@ static int missing_function(void)
     return MPI_ERROR_CODE;
 }
 
+struct name {
+    char text[64];
+};
+
+static struct name name_of(unsigned entry)
+{
+    struct name name;
+    snprintf(name.text, sizeof name.text, "%s%s", entry & 1 ? "P" : "",
+             entry < RW_TYPE_FREE_ENTRY ? rw_functions[entry / 2].name : "MPI_Type_free");
+    return name;
+}
+
 void *rw_find_next_definition(unsigned entry)
 {
     int program_errno = errno;
-    char name[64];
-    snprintf(name, sizeof name, "%s%s", entry & 1 ? "P" : "", rw_functions[entry / 2].name);
-    void *next = rw_next_symbol(name);
+    void *next = rw_next_symbol(name_of(entry).text);
     if (!next) {
-        rw_warn("the program called %s, which its MPI library does not have", name);
+        rw_warn("the program called %s, which its MPI library does not have", name_of(entry).text);
         next = missing_function;
     }
     __atomic_store_n(&rw_next_definitions[entry], next, __ATOMIC_RELAXED);
     errno = program_errno;
     return next;
+}
+
+void rw_find_next_definitions(const void *in_mpi)
+{
+    struct dl_phdr_info mpi;
+    if (!rw_find_object(in_mpi, &mpi))
+        return;
+    for (unsigned entry = 0; entry < RW_ENTRY_COUNT; entry++)
+        if (!__atomic_load_n(&rw_next_definitions[entry], __ATOMIC_RELAXED) &&
+            rw_object_defines(&mpi, name_of(entry).text))
+            rw_find_next_definition(entry);
 }

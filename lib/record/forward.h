@@ -7,9 +7,14 @@
 #include "record/arguments.h"
 #include "trace/functions.h"
 
-extern void *rw_next_definitions[2 * RW_FUNCTION_COUNT];
+/* An entry is twice a function's number, plus one for its PMPI name. */
+enum { RW_TYPE_FREE_ENTRY = 2 * RW_FUNCTION_COUNT, RW_ENTRY_COUNT = RW_TYPE_FREE_ENTRY + 2 };
+
+extern void *rw_next_definitions[RW_ENTRY_COUNT];
 
 RW_SELDOM void *rw_find_next_definition(unsigned entry);
+/* Finds now all that the MPI library at this address has. */
+void rw_find_next_definitions(const void *in_mpi);
 
 #define RW_WORD(n) rw_word
 #define RW_ARGUMENT(n) args[n]

@@ -11,6 +11,9 @@ typedef void rw_step(struct rw_call *call);
 /* lifecycle.c */
 rw_step rw_after_init, rw_before_finalize, rw_then_finalize, rw_before_abort, rw_after_pcontrol;
 
+/* persistent.c */
+rw_step rw_before_start, rw_after_start;
+
 /* collectives.c */
 rw_step rw_after_collective;
 
@@ -63,8 +66,8 @@ static const struct rw_handler rw_handlers[RW_SHAPE_COUNT] = {
     [RW_MRECV] = {.reads_status = true, .before = rw_before_mrecv, .after = rw_after_mrecv},
     [RW_PARRIVED] = {.flag = 3},
 
-    [RW_START] = {.after = rw_after_start},
-    [RW_STARTALL] = {.after = rw_after_start},
+    [RW_START] = {.sees_failures = true, .before = rw_before_start, .after = rw_after_start},
+    [RW_STARTALL] = {.sees_failures = true, .before = rw_before_start, .after = rw_after_start},
     [RW_REQUEST_FREE] = {.before = rw_before_request_free},
     [RW_WAIT] = RW_COMPLETION_HANDLER, [RW_WAITANY] = RW_COMPLETION_HANDLER,
     [RW_WAITALL] = RW_COMPLETION_HANDLER, [RW_WAITSOME] = RW_COMPLETION_HANDLER,

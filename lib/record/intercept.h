@@ -1,5 +1,4 @@
-/* The path of every intercepted call: decide whose it is, time it, and hand it to its handler.
- * An entry is twice a function's number, plus one for its PMPI name. */
+/* The path of every intercepted call: decide whose it is, time it, and hand it to its handler. */
 #ifndef RW_RECORD_INTERCEPT_H
 #define RW_RECORD_INTERCEPT_H
 

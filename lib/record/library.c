@@ -76,7 +76,8 @@ int rw_library_identify(struct rw_error *error)
     if (abi)
         rw_mpi.abi = *abi;
     if (!abi || !resolve(&rw_mpi.abi.comm_world) || !resolve(&rw_mpi.abi.comm_null) ||
-        !resolve(&rw_mpi.abi.byte) || !resolve(&rw_mpi.abi.no_op))
+        !resolve(&rw_mpi.abi.type_null) || !resolve(&rw_mpi.abi.byte) ||
+        !resolve(&rw_mpi.abi.no_op))
         return RW_FAIL(error, "this MPI library has an unknown ABI");
 
 #define IMPORT_QUERY(name, ...) {"PMPI_" #name, &rw_mpi.name},

@@ -1,5 +1,5 @@
 /* The program's MPI library: its ABI, and the local queries that the recorder puts to it.
- * Never call MPI with one of the recorder's locks held: MPI may hold its own while it runs a
+ * Never call MPI with the tables' or the writer's lock held: MPI may hold its own while it runs a
  * callback that calls back in. */
 #ifndef RW_RECORD_LIBRARY_H
 #define RW_RECORD_LIBRARY_H
@@ -60,15 +60,6 @@ RW_INLINE rw_word rw_handle_at(const void *handles, size_t index)
 {
     return rw_mpi.abi.handle_bytes == sizeof(rw_word) ? ((const rw_word *)handles)[index]
                                                       : ((const uint32_t *)handles)[index];
-}
-
-/* The type of an empty message may be null, so it is not looked at. */
-RW_INLINE uint64_t rw_payload_bytes(int64_t count, rw_word type)
-{
-    int64_t size = 0;
-    if (count <= 0 || rw_mpi.Type_size_x(type, &size) || size < 0)
-        return 0;
-    return (uint64_t)count * (uint64_t)size;
 }
 
 RW_APART struct rw_status rw_query_status(const void *fields);

@@ -3,9 +3,11 @@
 #include "record/clock.h"
 #include "record/describe.h"
 #include "record/facts.h"
+#include "record/forward.h"
 #include "record/handlers.h"
 #include "record/pinning.h"
 #include "record/trace_file.h"
+#include "record/unwinder.h"
 #include "record/weak_references.h"
 #include "record/world.h"
 #include "trace/job.h"
@@ -89,8 +91,15 @@ static int open_recording(const void *session, struct rw_error *error)
 static void settle_in(const void *session)
 {
     int level;
-    if (session || rw_mpi.Query_thread(&level) || level == rw_mpi.abi.thread_multiple)
+    if (session || rw_mpi.Query_thread(&level))
+        level = rw_mpi.abi.thread_multiple;
+    if (level == rw_mpi.abi.thread_multiple)
         rw_expect_threads();
+    /* Later the loader might be locked, by a constructor that waits for the calling thread. */
+    if (level != RW_THREAD_SINGLE) {
+        rw_find_next_definitions(rw_mpi.Comm_rank);
+        rw_load_unwinder();
+    }
     if (!session)
         rw_adopt_comm(rw_mpi.abi.comm_world.value);
 }

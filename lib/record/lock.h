@@ -20,14 +20,18 @@ RW_INLINE bool rw_try_lock(struct rw_lock *lock)
     return !__atomic_exchange_n(&lock->held, true, __ATOMIC_ACQUIRE);
 }
 
-/* Returns what to pass to rw_unlock. */
-RW_INLINE struct rw_lock *rw_lock(struct rw_lock *lock)
+/* Both return what to pass to rw_unlock. */
+RW_INLINE struct rw_lock *rw_lock_always(struct rw_lock *lock)
 {
-    if (!RW_RARELY(__atomic_load_n(&lock->needed, __ATOMIC_RELAXED)))
-        return NULL;
     if (RW_RARELY(!rw_try_lock(lock)))
         rw_lock_wait(lock);
     return lock;
+}
+
+RW_INLINE struct rw_lock *rw_lock(struct rw_lock *lock)
+{
+    return RW_RARELY(__atomic_load_n(&lock->needed, __ATOMIC_RELAXED)) ? rw_lock_always(lock)
+                                                                       : NULL;
 }
 
 RW_INLINE void rw_unlock(struct rw_lock *held)

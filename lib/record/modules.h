@@ -1,5 +1,4 @@
-/* Numbers the executable, libraries and scripts that calls come from, and says whose code each is.
- */
+/* Numbers the executable, libraries and scripts that call MPI, and says whose code each is. */
 #ifndef RW_RECORD_MODULES_H
 #define RW_RECORD_MODULES_H
 

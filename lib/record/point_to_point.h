@@ -138,21 +138,4 @@ RW_INLINE void rw_after_mrecv(struct rw_call *call)
     }
 }
 
-RW_INLINE void rw_after_start(struct rw_call *call)
-{
-    rw_call_emit_bare(call);
-    int count = call->function.shape == RW_STARTALL ? rw_int_arg(call, 1) : 1;
-    for (int i = 0; i < count; i++) {
-        struct rw_lock *tables = rw_lock_tables();
-        struct rw_request *request =
-            rw_request_find(rw_handle_at(rw_last_arg(call), (size_t)i), RW_NEWEST);
-        if (request && request->persistent) {
-            request->active = true;
-            RW_EACH (message, &request->on_start)
-                request->post = rw_emit(request->origin, *message, RW_PART, (struct rw_timing){0});
-        }
-        rw_unlock(tables);
-    }
-}
-
 #endif

@@ -28,8 +28,7 @@ RW_INLINE bool rw_is_recording(void)
     return __atomic_load_n(&rw_recorder.phase, __ATOMIC_ACQUIRE) == RW_RECORDING;
 }
 
-/* Guards the tables of communicators, requests and modules. Take it before the writer's.
- */
+/* Guards the tables of communicators, requests and modules. Take it before the writer's. */
 RW_INLINE struct rw_lock *rw_lock_tables(void)
 {
     return rw_lock(&rw_recorder.tables_lock);
@@ -41,6 +40,11 @@ RW_INLINE struct rw_lock *rw_lock_writer(void)
 }
 
 void rw_expect_threads(void);
+
+RW_INLINE bool rw_has_threads(void)
+{
+    return __atomic_load_n(&rw_recorder.tables_lock.needed, __ATOMIC_RELAXED);
+}
 
 /* Runs a writer call that uses `writer`, under the lock, and stops recording if it fails. */
 #define RW_WRITE(call)                                  \

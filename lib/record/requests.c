@@ -33,3 +33,19 @@ void rw_request_drop_entry(rw_word key, struct rw_request *request)
         free(request->on_start.items);
     free(request);
 }
+
+struct rw_request *rw_request_move(rw_word key, struct rw_request *request, rw_word new_key)
+{
+    struct rw_request *moved = rw_request_add(new_key);
+    if (moved) {
+        struct rw_request entry = *moved;
+        *moved = *request;
+        moved->serial = entry.serial;
+        moved->older = entry.older;
+        moved->shares_key = entry.shares_key;
+        request->comm = NULL;
+        request->on_start.items = NULL;
+    }
+    rw_request_remove(key, request);
+    return moved;
+}

@@ -41,6 +41,8 @@ extern struct rw_request_table {
 
 RW_SELDOM struct rw_request *rw_request_make_entry(rw_word key, struct rw_request *older);
 RW_APART void rw_request_drop_entry(rw_word key, struct rw_request *request);
+/* Gives a request another key. Returns as rw_request_add. */
+struct rw_request *rw_request_move(rw_word key, struct rw_request *request, rw_word new_key);
 
 RW_INLINE struct rw_request *rw_request_newest(rw_word key)
 {

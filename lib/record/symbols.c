@@ -1,13 +1,11 @@
 #include "record/symbols.h"
 
 #include "base/array.h"
+#include "record/objects.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
-
-typedef RW_ARRAY(char *) path_list;
 
 /* A failed look-up must not be what the program's own next dlerror() returns. */
 static void *look_up(void *library, const char *name)
@@ -29,16 +27,26 @@ static void *open_loaded(const char *path)
 bool rw_is_own_code(const void *address)
 {
     static const char marker;
-    Dl_info own, other;
-    return dladdr(&marker, &own) && dladdr(address, &other) && own.dli_fbase == other.dli_fbase;
+    struct dl_phdr_info own;
+    return rw_find_object(&marker, &own) && rw_object_contains(&own, address);
 }
 
-static int list_path(struct dl_phdr_info *object, size_t size, void *list)
+/* The libraries after the recorder that define a name. Only those are opened, because opening one
+ * runs its constructors if their turn has not yet come. */
+struct definers {
+    const char *name;
+    bool past_recorder;
+    RW_ARRAY(char *) paths;
+};
+
+static int list_definer(struct dl_phdr_info *object, size_t size, void *state)
 {
     (void)size;
-    char **path = *object->dlpi_name ? RW_TRY_PUSH((path_list *)list) : NULL;
-    if (path)
-        *path = strdup(object->dlpi_name);
+    struct definers *definers = state;
+    if (!definers->past_recorder)
+        definers->past_recorder = rw_object_contains(object, list_definer);
+    else if (rw_object_defines(object, definers->name) && RW_RESERVE(&definers->paths, 1))
+        definers->paths.items[definers->paths.count++] = strdup(object->dlpi_name);
     return 0;
 }
 
@@ -49,36 +57,32 @@ static bool is_stub(void *library)
 }
 
 /* Python and other hosts load their MPI with RTLD_LOCAL, which RTLD_NEXT cannot see. The library
- * that has the symbol stays open, so that the address stays valid. */
-static void *search_local_libraries(const char *name, bool stubs_too)
+ * that has the symbol stays open, so that the address stays valid. A stub is the last resort. */
+static void *search_local_libraries(const char *name)
 {
-    path_list paths = {0};
-    dl_iterate_phdr(list_path, &paths);
-    void *symbol = NULL;
-    bool past_recorder = false;
-    RW_EACH (path, &paths) {
-        void *library = *path && !symbol ? open_loaded(*path) : NULL;
+    struct definers definers = {.name = name};
+    dl_iterate_phdr(list_definer, &definers);
+    void *real = NULL, *stub = NULL;
+    RW_EACH (path, &definers.paths) {
+        void *library = *path && !real ? open_loaded(*path) : NULL;
         free(*path);
-        if (!library)
-            continue;
-        struct link_map *loaded;
-        if (past_recorder && (stubs_too || !is_stub(library)) &&
-            (symbol = look_up(library, name)) && !rw_is_own_code(symbol))
-            continue;
-        symbol = NULL;
-        past_recorder |=
-            dlinfo(library, RTLD_DI_LINKMAP, &loaded) == 0 && rw_is_own_code(loaded->l_ld);
-        dlclose(library);
+        if (library && !is_stub(library))
+            real = library;
+        else if (library && !stub)
+            stub = library;
+        else if (library)
+            dlclose(library);
     }
-    free(paths.items);
-    return symbol;
+    free(definers.paths.items);
+    if (real && stub)
+        dlclose(stub);
+    return real || stub ? look_up(real ? real : stub, name) : NULL;
 }
 
 void *rw_next_symbol(const char *name)
 {
     void *symbol = look_up(RTLD_NEXT, name);
-    symbol = symbol ? symbol : search_local_libraries(name, false);
-    return symbol ? symbol : search_local_libraries(name, true);
+    return symbol ? symbol : search_local_libraries(name);
 }
 
 void *rw_private_stub(const char *name, const void *caller)
@@ -97,26 +101,14 @@ void *rw_private_stub(const char *name, const void *caller)
 void *rw_variable(const char *name)
 {
     void *symbol = look_up(RTLD_DEFAULT, name);
-    return symbol ? symbol : search_local_libraries(name, false);
-}
-
-bool rw_library_defines(const char *path, const char *name)
-{
-    void *library = open_loaded(path);
-    if (!library)
-        return false;
-    void *symbol = look_up(library, name);
-    Dl_info where;
-    bool defines = symbol && dladdr(symbol, &where) && strcmp(where.dli_fname, path) == 0;
-    dlclose(library);
-    return defines;
+    return symbol ? symbol : search_local_libraries(name);
 }
 
 bool rw_is_defined_beside(const void *address, const char *name)
 {
-    Dl_info where;
+    struct dl_phdr_info object;
     return look_up(RTLD_NEXT, name) ||
-           (dladdr(address, &where) && rw_library_defines(where.dli_fname, name));
+           (rw_find_object(address, &object) && rw_object_defines(&object, name));
 }
 
 void *rw_load_isolated(const char *name)

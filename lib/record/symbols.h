@@ -11,8 +11,6 @@ void *rw_next_symbol(const char *name);
 void *rw_private_stub(const char *name, const void *caller);
 /* The address of a variable as the program sees it, or NULL. */
 void *rw_variable(const char *name);
-/* Whether the library at this path defines the name itself, not through one that it needs. */
-bool rw_library_defines(const char *path, const char *name);
 /* Whether the name has a definition after the recorder's, or in the library at this address. */
 bool rw_is_defined_beside(const void *address, const char *name);
 /* Whether the address is in the recorder. */

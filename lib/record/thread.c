@@ -8,7 +8,7 @@
 _Thread_local struct rw_thread *rw_this_thread;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static RW_ARRAY(bool) taken;
+static RW_ARRAY(struct rw_thread *) threads; /* by number; NULL where one has ended */
 static pthread_key_t departure;
 static bool has_departure;
 
@@ -20,10 +20,11 @@ static void leave(void *state)
         rw_comm_release(thread->recent_comm.comm);
     }
     pthread_mutex_lock(&mutex);
-    taken.items[thread->number] = false;
+    threads.items[thread->number] = NULL;
     pthread_mutex_unlock(&mutex);
     rw_map_free(&thread->callers);
     rw_map_free(&thread->frame_sizes);
+    rw_map_free(&thread->freed_types.sizes);
     free(thread);
     rw_this_thread = NULL;
 }
@@ -32,19 +33,21 @@ static bool take_number(struct rw_thread *thread)
 {
     pthread_mutex_lock(&mutex);
     /* Some programs call from several threads without having asked MPI for that. */
-    if (taken.count)
+    if (threads.count)
         rw_expect_threads();
     else
         has_departure = pthread_key_create(&departure, leave) == 0;
     size_t number = 0;
-    while (number < taken.count && taken.items[number])
+    while (number < threads.count && threads.items[number])
         number++;
-    bool found = number <= UINT16_MAX && (number < taken.count || RW_RESERVE(&taken, 1));
+    bool found = number <= UINT16_MAX && (number < threads.count || RW_RESERVE(&threads, 1));
     if (found) {
-        taken.items[number] = true;
-        taken.count = RW_MAX(taken.count, number + 1);
+        thread->number = (uint16_t)number;
+        thread->slot =
+            number < RW_SLOTS ? &rw_recorder.writer.store.header->slots[number] : &thread->spare;
+        threads.items[number] = thread;
+        threads.count = RW_MAX(threads.count, number + 1);
     }
-    thread->number = (uint16_t)number;
     pthread_mutex_unlock(&mutex);
     return found;
 }
@@ -57,10 +60,16 @@ struct rw_thread *rw_thread_enrol(void)
         rw_stop(RW_NO_MEMORY);
         return NULL;
     }
-    thread->slot = thread->number < RW_SLOTS
-                       ? &rw_recorder.writer.store.header->slots[thread->number]
-                       : &thread->spare;
     if (has_departure)
         pthread_setspecific(departure, thread);
     return rw_this_thread = thread;
+}
+
+void rw_each_thread(void (*visit)(struct rw_thread *thread, void *context), void *context)
+{
+    pthread_mutex_lock(&mutex);
+    RW_EACH (thread, &threads)
+        if (*thread)
+            visit(*thread, context);
+    pthread_mutex_unlock(&mutex);
 }

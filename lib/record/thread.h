@@ -19,6 +19,11 @@ struct rw_thread {
     struct rw_map frame_sizes; /* of those that are in a binding */
     uint16_t number;           /* reused once the thread ends */
     struct rw_slot spare;      /* for a thread beyond the header's slots */
+    struct rw_freed_types {
+        struct rw_lock lock;
+        uint64_t during;     /* the start of the call during which other threads freed them */
+        struct rw_map sizes; /* by handle, plus one */
+    } freed_types;
     struct rw_recent_caller {
         const void *address;
         uint64_t site;
@@ -29,5 +34,7 @@ extern _Thread_local struct rw_thread *rw_this_thread __attribute__((tls_model("
 
 /* Sets rw_this_thread, or stops recording and returns NULL. */
 struct rw_thread *rw_thread_enrol(void);
+/* No thread starts or ends meanwhile. */
+void rw_each_thread(void (*visit)(struct rw_thread *thread, void *context), void *context);
 
 #endif

@@ -40,17 +40,23 @@ static void load(void)
     };
     unwinder.loaded =
         rw_import(dlopen("libunwind.so.8", RTLD_LAZY | RTLD_LOCAL), imports, RW_LENGTH(imports));
-    if (!unwinder.loaded) {
+    if (!unwinder.loaded)
         dlerror();
-        if (rw_recorder.rank == 0)
-            rw_warn("cannot load libunwind.so.8, so call sites will be MPI's direct callers");
-    }
+}
+
+void rw_load_unwinder(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load);
 }
 
 static bool is_loaded(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
+    static bool warned;
+    rw_load_unwinder();
+    if (!unwinder.loaded && rw_recorder.rank == 0 &&
+        !__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
+        rw_warn("cannot load libunwind.so.8, so call sites will be MPI's direct callers");
     return unwinder.loaded;
 }
 

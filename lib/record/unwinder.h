@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+/* Ahead of need. */
+void rw_load_unwinder(void);
 /* Fills in return addresses, innermost first, and returns how many. None without libunwind. */
 int rw_backtrace(void **addresses, int most);
 /* For the running function that this address returns into: how far above its stack pointer its

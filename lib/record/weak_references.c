@@ -1,9 +1,9 @@
 #include "record/weak_references.h"
 
 #include "base/array.h"
+#include "record/objects.h"
 #include "record/symbols.h"
 
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -28,18 +28,10 @@ static uintptr_t page_of(uintptr_t address)
     return address & ~((uintptr_t)getpagesize() - 1);
 }
 
-static const ElfW(Phdr) * find_segment(const struct dl_phdr_info *object, unsigned type)
-{
-    for (int i = 0; i < object->dlpi_phnum; i++)
-        if (object->dlpi_phdr[i].p_type == type)
-            return &object->dlpi_phdr[i];
-    return NULL;
-}
-
 /* The loader protects the whole pages of the RELRO segment. */
 static bool is_read_only(const struct dl_phdr_info *object, uintptr_t address)
 {
-    const ElfW(Phdr) *segment = find_segment(object, PT_GNU_RELRO);
+    const Elf64_Phdr *segment = rw_object_segment(object, PT_GNU_RELRO);
     uintptr_t start = segment ? object->dlpi_addr + segment->p_vaddr : 0;
     return segment && address >= page_of(start) && address < page_of(start + segment->p_memsz);
 }
@@ -47,27 +39,15 @@ static bool is_read_only(const struct dl_phdr_info *object, uintptr_t address)
 static int collect(struct dl_phdr_info *object, size_t size, void *list)
 {
     (void)size;
-    /* The loader has turned the addresses in a writable dynamic section into absolute ones. */
-    const ElfW(Phdr) *dynamic = find_segment(object, PT_DYNAMIC);
-    if (!dynamic || !(dynamic->p_flags & PF_W))
-        return 0;
-    uintptr_t values[DT_NUM] = {0}, relative = 0;
-    for (const ElfW(Dyn) *entry = (const void *)(object->dlpi_addr + dynamic->p_vaddr);
-         entry->d_tag; entry++) {
-        if (entry->d_tag < DT_NUM)
-            values[entry->d_tag] = entry->d_un.d_val;
-        else if (entry->d_tag == DT_RELACOUNT)
-            relative = entry->d_un.d_val;
-    }
-    const ElfW(Rela) *relocations = (const void *)values[DT_RELA];
-    const ElfW(Sym) *symbols = (const void *)values[DT_SYMTAB];
-    for (size_t i = relative; relocations && symbols && i < values[DT_RELASZ] / sizeof *relocations;
-         i++) {
-        if (ELF64_R_TYPE(relocations[i].r_info) != ADDRESS_RELOCATION)
+    struct rw_dynamic dynamic = rw_object_dynamic(object);
+    for (size_t i = dynamic.relative_count;
+         dynamic.relocations && dynamic.symbols && i < dynamic.relocation_count; i++) {
+        const Elf64_Rela *relocation = &dynamic.relocations[i];
+        if (ELF64_R_TYPE(relocation->r_info) != ADDRESS_RELOCATION)
             continue;
-        const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
-        const char *name = (const char *)values[DT_STRTAB] + symbol->st_name;
-        uintptr_t slot = object->dlpi_addr + relocations[i].r_offset;
+        const Elf64_Sym *symbol = &dynamic.symbols[ELF64_R_SYM(relocation->r_info)];
+        const char *name = dynamic.names + symbol->st_name;
+        uintptr_t slot = object->dlpi_addr + relocation->r_offset;
         reference_list *found = list;
         if (symbol->st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) == STB_WEAK &&
             strncmp(name + (*name == 'P'), "MPI_", strlen("MPI_")) == 0 && RW_RESERVE(found, 1))

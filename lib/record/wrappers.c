@@ -24,3 +24,13 @@
     WRAPPER(MPI_##name, 2 * RW_MPI_##name, arity, RW_##shape, form) \
     WRAPPER(PMPI_##name, 2 * RW_MPI_##name + 1, arity, RW_##shape, form)
 #include "trace/functions.def"
+
+/* Watched, but not recorded. */
+#define TYPE_FREE(symbol, entry)                                      \
+    __attribute__((visibility("default"))) int symbol(void *handle)   \
+    {                                                                 \
+        rw_before_type_free(handle);                                  \
+        return rw_forward(entry, 1, (rw_word[]){0, (rw_word)handle}); \
+    }
+TYPE_FREE(MPI_Type_free, RW_TYPE_FREE_ENTRY)
+TYPE_FREE(PMPI_Type_free, RW_TYPE_FREE_ENTRY + 1)

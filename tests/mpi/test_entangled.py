@@ -25,6 +25,22 @@ class Entangled(TestCase):
         recording = self.record(mpi, [mpi.compile(PROGRAMS / "recycled_handles.c")], 1)
         self.assertEqual(recording.report["functions"]["MPI_Irecv"]["received"], 20000 * 36)
 
+    @each_mpi()
+    def test_a_constructor_that_waits_for_another_threads_call(self, mpi):
+        source = PROGRAMS / "constructor.c"
+        command = [mpi.compile(source), mpi.compile(source, flags=[*SHARED, "-DLIBRARY"])]
+        for depth in (1, 2):
+            recording = self.record(mpi, command, 1, env={"RANKWISE_STACK": depth}, timeout=30)
+            (site,) = [site for site in recording.report["sites"] if site["symbol"] == "set_up"]
+            self.assertEqual((site["function"], len(site["callers"])), ("MPI_Barrier", depth - 1))
+
+    @each_mpi()
+    def test_constructors_keep_their_order_when_one_starts_mpi(self, mpi):
+        source = PROGRAMS / "early_start.c"
+        starter = mpi.compile(source, flags=[*SHARED, "-DSTARTER"])
+        follower = mpi.compile(source, flags=[*SHARED, "-DFOLLOWER", starter])
+        self.record(mpi, [mpi.compile(source, flags=[follower])], 1)
+
     @each_mpi("mpi4py")
     def test_a_thread_that_keeps_the_interpreter_while_it_waits(self, mpi):
         script = PROGRAMS / "held_interpreter.py"

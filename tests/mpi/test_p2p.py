@@ -50,6 +50,11 @@ class Messages(ScenarioCase):
         self.assert_bytes(run, {"MPI_Send_init": (200, 0), "MPI_Recv_init": (0, 200)})
         self.assert_matrix(run, {(0, 1): (200, 5)})
 
+    @each_mpi()
+    def test_persistent_request_restarted_while_its_message_is_buffered(self, mpi):
+        run = self.play(mpi, "p2p", "restarted_while_buffered", 2)
+        self.assert_matrix(run, {(0, 1): (750_000, 9)})
+
     @each_mpi("mpi4")
     def test_partitioned_send_is_one_message_a_start(self, mpi):
         run = self.play(mpi, "p2p", "partitioned", 2)

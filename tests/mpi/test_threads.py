@@ -29,6 +29,12 @@ class Counts(ScenarioCase):
         run = self.play(mpi, "threads", "hand_over", 1)
         self.assert_bytes(run, {"MPI_Send": (4000, 0), "MPI_Irecv": (0, 4000)})
 
+    @each_mpi()
+    def test_datatype_freed_by_another_thread_during_a_call(self, mpi):
+        spoil_freed_memory = {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0:glibc.malloc.perturb=1"}
+        run = self.play(mpi, "threads", "type_freed_during_call", 2, env=spoil_freed_memory)
+        self.assert_bytes(run, {"MPI_Sendrecv": (40, 0), "MPI_Recv": (0, 40)})
+
 
 def racing_modules(report):
     """The modules that made the accesses of one ThreadSanitizer report."""
@@ -72,6 +78,10 @@ class Sanitizer(ScenarioCase):
     @each_mpi(only=["openmpi", "mpich"])
     def test_mapped_writing_is_clean(self, mpi):
         self.check_clean(mpi, "churning", 2, "mapped")
+
+    @each_mpi(only=["openmpi", "mpich"])
+    def test_leaving_the_size_of_a_freed_type_is_clean(self, mpi):
+        self.check_clean(mpi, "type_freed_during_call", 2, "mapped")
 
     @each_mpi(only=["openmpi", "mpich"])
     def test_buffered_writing_is_clean(self, mpi):

@@ -64,6 +64,7 @@ int main(int argc, char **argv)
     COMPARE(abi->any_source, MPI_ANY_SOURCE);
     COMPARE(abi->root, MPI_ROOT);
     COMPARE(1, MPI_UNDEFINED < 0 && MPI_PROC_NULL < 0);
+    COMPARE(RW_THREAD_SINGLE, MPI_THREAD_SINGLE);
     COMPARE(abi->thread_multiple, MPI_THREAD_MULTIPLE);
     COMPARE(abi->err_in_status, MPI_ERR_IN_STATUS);
     COMPARE(abi->cart, MPI_CART);
@@ -71,6 +72,7 @@ int main(int argc, char **argv)
     COMPARE(abi->dist_graph, MPI_DIST_GRAPH);
     COMPARE(value_of(abi->comm_world), MPI_COMM_WORLD);
     COMPARE(value_of(abi->comm_null), MPI_COMM_NULL);
+    COMPARE(value_of(abi->type_null), MPI_DATATYPE_NULL);
     COMPARE(value_of(abi->byte), MPI_BYTE);
     COMPARE(value_of(abi->no_op), MPI_NO_OP);
     compare_status(abi);

@@ -173,6 +173,35 @@ static void null_peer(void)
     CALL(MPI_Request_free, &requests[1]);
 }
 
+/* Open MPI swaps the handle when it restarts a request whose last message is still buffered. */
+static void restarted_while_buffered(void)
+{
+    enum { BYTES = 100 * 1000, ROUNDS = 3 };
+    static char message[BYTES], buffer[4 * ROUNDS * BYTES];
+    if (world_rank == 1) {
+        CALL(MPI_Barrier, WORLD);
+        for (int i = 0; i < 3 * ROUNDS; i++)
+            CALL(MPI_Recv, message, BYTES, MPI_BYTE, 0, 0, WORLD, MPI_STATUS_IGNORE);
+        return;
+    }
+    MPI_Request requests[2];
+    MPI_Buffer_attach(buffer, sizeof buffer);
+    CALL(MPI_Bsend_init, message, BYTES, MPI_BYTE, 1, 0, WORLD, &requests[0]);
+    CALL(MPI_Bsend_init, message, BYTES / 2, MPI_BYTE, 1, 0, WORLD, &requests[1]);
+    for (int i = 0; i < ROUNDS; i++) {
+        CALL(MPI_Start, &requests[0]);
+        CALL(MPI_Wait, &requests[0], MPI_STATUS_IGNORE);
+        CALL(MPI_Startall, 2, requests);
+        CALL(MPI_Waitall, 2, requests, MPI_STATUSES_IGNORE);
+    }
+    CALL(MPI_Barrier, WORLD);
+    CALL(MPI_Request_free, &requests[0]);
+    CALL(MPI_Request_free, &requests[1]);
+    void *detached;
+    int size;
+    CALL(MPI_Buffer_detach, &detached, &size);
+}
+
 static void self_and_empty(void)
 {
     CALL(MPI_Sendrecv, out, 7, MPI_INT, 0, 0, in, ROOM, MPI_INT, 0, 0, MPI_COMM_SELF,
@@ -238,6 +267,7 @@ int main(int argc, char **argv)
         {"sendrecv", sendrecv},
         {"probes", probes},
         {"persistent", persistent},
+        {"restarted_while_buffered", restarted_while_buffered},
         {"wildcard", wildcard},
         {"null_peer", null_peer},
         {"self_and_empty", self_and_empty},

@@ -105,6 +105,51 @@ static void hand_over(void)
     }
 }
 
+static void *send_and_await_reply(void *type)
+{
+    int out[ROOM] = {0};
+    CALL(MPI_Sendrecv, out, 1, *(MPI_Datatype *)type, 1, 0, NULL, 0, MPI_BYTE, 1, 0, WORLD,
+         MPI_STATUS_IGNORE);
+    return NULL;
+}
+
+static void reply_after_two_barriers(void)
+{
+    int in[ROOM];
+    CALL(MPI_Recv, in, ROOM, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
+    CALL(MPI_Barrier, WORLD);
+    CALL(MPI_Barrier, WORLD);
+    CALL(MPI_Send, NULL, 0, MPI_BYTE, 0, 0, WORLD);
+}
+
+/* Two other types take its place while the sender is still in its call. */
+static void send_and_replace_type(int ints)
+{
+    MPI_Datatype type;
+    pthread_t sender;
+    MPI_Type_contiguous(ints, MPI_INT, &type);
+    MPI_Type_commit(&type);
+    EXPECT(pthread_create(&sender, NULL, send_and_await_reply, &type) == 0);
+    CALL(MPI_Barrier, WORLD);
+    for (int i = 0; i < 2; i++) {
+        MPI_Type_free(&type);
+        MPI_Type_contiguous(ROOM, MPI_INT, &type);
+    }
+    CALL(MPI_Barrier, WORLD);
+    pthread_join(sender, NULL);
+    MPI_Type_free(&type);
+}
+
+static void type_freed_during_call(void)
+{
+    for (int ints = 1; ints <= ROUNDS; ints++) {
+        if (world_rank == 0)
+            send_and_replace_type(ints);
+        else
+            reply_after_two_barriers();
+    }
+}
+
 static void *race(void *unused)
 {
     static int unguarded;
@@ -125,6 +170,7 @@ int main(int argc, char **argv)
         {"churning", churning},
         {"churning_past_a_flush", churning_past_a_flush},
         {"hand_over", hand_over},
+        {"type_freed_during_call", type_freed_during_call},
         {"deliberate_race", deliberate_race},
         {NULL, NULL},
     };

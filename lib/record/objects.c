@@ -1,0 +1,107 @@
+#include "record/objects.h"
+
+#include <string.h>
+
+struct search {
+    const void *address;
+    struct dl_phdr_info *found;
+};
+
+static int take_if_holder(struct dl_phdr_info *object, size_t size, void *state)
+{
+    (void)size;
+    const struct search *search = state;
+    if (!rw_object_contains(object, search->address))
+        return 0;
+    *search->found = *object;
+    return 1;
+}
+
+bool rw_find_object(const void *address, struct dl_phdr_info *object)
+{
+    return dl_iterate_phdr(take_if_holder, &(struct search){address, object});
+}
+
+bool rw_object_contains(const struct dl_phdr_info *object, const void *address)
+{
+    for (int i = 0; i < object->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &object->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD &&
+            (uintptr_t)address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+            return true;
+    }
+    return false;
+}
+
+const Elf64_Phdr *rw_object_segment(const struct dl_phdr_info *object, unsigned type)
+{
+    for (int i = 0; i < object->dlpi_phnum; i++)
+        if (object->dlpi_phdr[i].p_type == type)
+            return &object->dlpi_phdr[i];
+    return NULL;
+}
+
+struct rw_dynamic rw_object_dynamic(const struct dl_phdr_info *object)
+{
+    struct rw_dynamic dynamic = {0};
+    const Elf64_Phdr *segment = rw_object_segment(object, PT_DYNAMIC);
+    if (!segment)
+        return dynamic;
+    /* The loader has turned the addresses in a writable section into absolute ones. */
+    uintptr_t base = segment->p_flags & PF_W ? 0 : object->dlpi_addr;
+    for (const Elf64_Dyn *entry = (const void *)(object->dlpi_addr + segment->p_vaddr);
+         entry->d_tag; entry++) {
+        const void *table = (const void *)(base + entry->d_un.d_ptr);
+        /* clang-format off */
+        switch (entry->d_tag) {
+        case DT_SYMTAB: dynamic.symbols = table; break;
+        case DT_STRTAB: dynamic.names = table; break;
+        case DT_HASH: dynamic.hash = table; break;
+        case DT_GNU_HASH: dynamic.gnu_hash = table; break;
+        case DT_RELA: dynamic.relocations = table; break;
+        case DT_RELASZ: dynamic.relocation_count = entry->d_un.d_val / sizeof(Elf64_Rela); break;
+        case DT_RELACOUNT: dynamic.relative_count = entry->d_un.d_val; break;
+        default: break;
+        }
+        /* clang-format on */
+    }
+    return dynamic;
+}
+
+static bool is_definition(const struct rw_dynamic *dynamic, uint32_t index, const char *name)
+{
+    const Elf64_Sym *symbol = &dynamic->symbols[index];
+    return symbol->st_shndx != SHN_UNDEF && strcmp(dynamic->names + symbol->st_name, name) == 0;
+}
+
+/* Four words, a Bloom filter of 64-bit words, the buckets, and then a word for each hashed symbol,
+ * which is odd for the last of its bucket. */
+static bool is_in_gnu_hash(const struct rw_dynamic *dynamic, const char *name)
+{
+    const uint32_t *table = dynamic->gnu_hash, *buckets = table + 4 + 2 * (size_t)table[2];
+    uint32_t bucket_count = table[0], first_hashed = table[1], hash = 5381;
+    for (const char *letter = name; *letter; letter++)
+        hash = hash * 33 + (unsigned char)*letter;
+    for (uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0; index; index++) {
+        uint32_t word = buckets[bucket_count + index - first_hashed];
+        if ((word | 1) == (hash | 1) && is_definition(dynamic, index, name))
+            return true;
+        if (word & 1)
+            break;
+    }
+    return false;
+}
+
+bool rw_object_defines(const struct dl_phdr_info *object, const char *name)
+{
+    struct rw_dynamic dynamic = rw_object_dynamic(object);
+    if (!dynamic.symbols || !dynamic.names)
+        return false;
+    if (dynamic.gnu_hash)
+        return is_in_gnu_hash(&dynamic, name);
+    /* The second word of the older table is the number of symbols. */
+    for (uint32_t index = 0; dynamic.hash && index < dynamic.hash[1]; index++)
+        if (is_definition(&dynamic, index, name))
+            return true;
+    return false;
+}
