@@ -57,6 +57,8 @@ bench: all $(BUILD)/examples/ring $(STENCIL_MAKER)
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all
 check-sanitize:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize EXTRA_FLAGS="$(SANITIZE)" SUITES="unit cli" check
+	@RANKWISE_TEST_MPIS=$${RANKWISE_TEST_MPIS:-openmpi} RANKWISE_BUILD=$(abspath $(BUILD))/sanitize \
+		$(PYTHON) -B $(srcdir)/tests/run mpi
 
 FUZZ_TARGETS = $(notdir $(call sources,tests/fuzz/corpus/*))
 FUZZ_SECONDS = 300

@@ -1,6 +1,7 @@
 """Calls within calls: MPI's own are hidden, and the program's count."""
 
 from support import LIBRARY, each_mpi
+from support.product import preload
 
 from .scenarios import PROGRAMS, ScenarioCase
 
@@ -54,16 +55,23 @@ class Callbacks(ScenarioCase):
 
 
 class AnotherTool(ScenarioCase):
-    def check(self, mpi, order):
-        tool = mpi.compile(PROGRAMS / "other_tool.c", flags=["-shared", "-fPIC"], name="tool.so")
-        preload = order.format(tool=tool, recorder=LIBRARY)
-        run = self.play(mpi, "p2p", "ring", 2, env={"LD_PRELOAD": preload})
+    def check(self, mpi, order, hash_style="gnu"):
+        flags = ["-shared", "-fPIC", f"-Wl,--hash-style={hash_style}"]
+        tool = mpi.compile(PROGRAMS / "other_tool.c", flags=flags, name="tool.so")
+        env = {"LD_PRELOAD": preload(order.format(tool=tool, recorder=LIBRARY))}
+        run = self.play(mpi, "p2p", "ring", 2, env=env)
         self.assertEqual(run.stdout.splitlines(), ["other tool: 10 sends"] * 2)
         self.assert_matrix(run, {(0, 1): (10_000, 10), (1, 0): (10_000, 10)})
+        sites = [site for site in run.report["sites"] if site["function"] == "MPI_Send"]
+        self.assertEqual([site["symbol"] for site in sites], ["ring"])
 
     @each_mpi()
     def test_preloaded_before_the_recorder(self, mpi):
         self.check(mpi, "{tool}:{recorder}")
+
+    @each_mpi()
+    def test_with_only_the_older_kind_of_symbol_table(self, mpi):
+        self.check(mpi, "{tool}:{recorder}", "sysv")
 
     @each_mpi()
     def test_preloaded_after_the_recorder(self, mpi):

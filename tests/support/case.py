@@ -5,8 +5,18 @@ import unittest
 from pathlib import Path
 
 from .mpis import MPIS
-from .product import LIBRARY
+from .product import LIBRARY, SANITIZED, preload
 from .recording import Recording
+
+# MPI's leaks are not ours, and a program's crash must stay its own.
+UNDER_SANITIZER = {"ASAN_OPTIONS": "detect_leaks=0:handle_segv=0"}
+# Parts of the names of the tests that a sanitized build skips.
+NOT_SANITIZED = {
+    "test_threads.Sanitizer.": "ThreadSanitizer cannot share a process with AddressSanitizer",
+    "test_only_libc_is_needed": "a sanitized recorder links to the sanitizers' runtimes",
+    "keeps_the_users_preload": "AddressSanitizer's runtime crashes when libm is preloaded first",
+    "Docs.test_the_commands_run": "the manual's LD_PRELOAD lacks AddressSanitizer's runtime",
+}
 
 
 def each_mpi(*features, counts=False, only=None, broken=None):
@@ -55,12 +65,16 @@ class TestCase(unittest.TestCase):
                     setattr(cls, f"{name}_{suffix}", copy)
 
     def setUp(self):
+        for name, reason in NOT_SANITIZED.items():
+            if SANITIZED and name in self.id():
+                self.skipTest(reason)
         folder = self.enterContext(tempfile.TemporaryDirectory(prefix="rankwise-test-"))
         self.scratch = Path(folder)
         self.trace = self.scratch / "trace"
 
     def recorder_env(self, **settings):
-        return {"LD_PRELOAD": LIBRARY, "RANKWISE_DIR": self.trace} | settings
+        env = {"LD_PRELOAD": preload(LIBRARY), "RANKWISE_DIR": self.trace}
+        return env | (UNDER_SANITIZER if SANITIZED else {}) | settings
 
     def recorder_words(self):
         """The same for one part of a launch line, as the words before a rank's command."""

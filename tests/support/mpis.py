@@ -12,12 +12,15 @@ from pathlib import Path
 from .compiler import build
 from .needs import need
 from .process import TIMEOUT_SECONDS, Process
+from .product import REPO, SANITIZED
 
 FETCHED = Path(os.environ.get("RANKWISE_TEST_MPI_DIR", Path.home() / ".cache/rankwise/mpis"))
 
 # Without optimisation every call keeps its own line and frame.
 DEBUG_FLAGS = ("-g", "-O0")
 C_FLAGS = ("-std=c11", "-D_GNU_SOURCE", "-pthread", "-Werror=implicit-function-declaration")
+# So that the recorder's reads and writes of a program's arguments are checked too.
+SANITIZER_FLAGS = ("-fsanitize=address", REPO / "tests/mpi/programs/sanitizer_options.c")
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,8 @@ class Mpi:
             ".cpp": self.cxx,
             ".F90": self.fortran,
         }[Path(sources[0]).suffix]
+        if SANITIZED and Path(sources[0]).suffix == ".c" and "-shared" not in flags:
+            flags = (*flags, *SANITIZER_FLAGS)
         return build((*compiler, *DEBUG_FLAGS), sources, flags, name)
 
     def start(self, command, ranks, rank_env=None, options=(), around=(), cwd=None):

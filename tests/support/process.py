@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -74,6 +75,8 @@ class Process:
         actual = self._child.returncode
         if not fault and status not in (None, actual):
             fault = f"exit status {actual}, expected {status}"
+        if not fault and re.search(r"ERROR: \w+Sanitizer|:\d+: runtime error: ", stderr):
+            fault = "a sanitizer found a fault"
         if fault:
             raise AssertionError(
                 f"{fault}: {shlex.join(self.command)}\n{stdout[-2000:]}\n{stderr[-4000:]}"

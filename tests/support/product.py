@@ -1,8 +1,10 @@
 """The built command and library, and what the command says about a trace."""
 
 import csv
+import functools
 import json
 import os
+import re
 from pathlib import Path
 
 from .process import run
@@ -11,6 +13,17 @@ REPO = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("RANKWISE_BUILD", REPO / "build")).resolve()
 RANKWISE = BUILD / "bin/rankwise"
 LIBRARY = BUILD / "lib/librankwise.so"
+SANITIZED = LIBRARY.exists() and b"__asan_init" in LIBRARY.read_bytes()
+
+
+@functools.cache
+def _sanitizer_runtime():
+    return re.findall(r"=> (\S+/libasan\S+)", run(["ldd", LIBRARY]).stdout) if SANITIZED else []
+
+
+def preload(*libraries):
+    """A value for LD_PRELOAD. AddressSanitizer sees the heap only if it is loaded first."""
+    return ":".join(map(str, [*_sanitizer_runtime(), *libraries]))
 
 
 def rankwise(*args, **options):
