@@ -66,7 +66,7 @@ FUZZ = $(abspath $(BUILD))/fuzz
 fuzz:
 	@$(MAKE) --no-print-directory BUILD=$(FUZZ) CC=clang EXTRA_FLAGS="$(SANITIZE) -fsanitize=fuzzer-no-link" $(FUZZ)/fuzzer
 	cd $(srcdir) && for target in $(FUZZ_TARGETS); do mkdir -p $(FUZZ)/$$target && \
-		RANKWISE_FUZZ=$$target $(FUZZ)/fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=20 -max_len=8192 \
+		RANKWISE_FUZZ=$$target $(FUZZ)/fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=20 -max_len=20000 \
 			-close_fd_mask=2 -artifact_prefix=$(FUZZ)/$$target- $(FUZZ)/$$target tests/fuzz/corpus/$$target || exit; done
 
 AARCH64 = $(HOME)/.cache/rankwise/aarch64
