@@ -6,7 +6,7 @@ PYTHON = /usr/bin/python3
 RUN_TESTS = RANKWISE_BUILD=$(abspath $(BUILD)) $(PYTHON) -B $(srcdir)/tests/run
 
 $(BUILD)/examples/%: share/examples/%.c
-	@test -n "$(MPICC)" || { echo "configure found no MPI: run 'make distclean', then 'make deps'" >&2; exit 1; }
+	@test -n "$(MPICC)" || { echo "configure found no MPI: run 'make deps', or './configure MPICC=...'" >&2; exit 1; }
 	@mkdir -p $(@D)
 	$(MPICC) -O2 -g $< -o $@
 
