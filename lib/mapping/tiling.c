@@ -1,5 +1,6 @@
 #include "mapping/tiling.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 struct side {
@@ -65,7 +66,8 @@ static void choose_sides(struct choosing *state, int axis, int32_t size_left,
         tiling.sides[axis] = side->length;
         tiling.cut += side->cut;
         uint64_t extent = (uint64_t)state->lattice->sizes[axis] << 32 | (uint64_t)side->length;
-        tiling.shape += rw_hash_word(rw_hash_word(0, extent), (uint64_t)side->cut);
+        double cut = floor(side->cut);
+        tiling.shape += rw_hash_bytes(rw_hash_word(0, extent), &cut, sizeof cut);
         choose_sides(state, axis + 1, size_left / side->length, &tiling);
     }
 }

@@ -180,5 +180,5 @@ uint64_t rw_least_cut(const rw_partnership_list *pairs, int32_t ranks, int32_t c
     free(state.incident);
     free(state.reached);
     /* The margin is for rounding errors. */
-    return (uint64_t)ceil(bytes * (1 - 1e-9));
+    return (uint64_t)ceil(RW_MIN(bytes * (1 - 1e-9), 0x1p63));
 }

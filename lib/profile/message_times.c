@@ -54,9 +54,9 @@ void rw_take_message_times(struct rw_profile *profile, const struct rw_trace *tr
             continue;
         bool inward = row->key.role == RW_ROLE_RECEIVE || row->key.role == RW_ROLE_GET;
         int32_t offset = ((inward ? rank - row->key.peer : row->key.peer - rank) + ranks) % ranks;
-        profile->offset_nanoseconds[offset] +=
-            (uint64_t)(weight_of(row) *
-                       (site_of[i]->nanoseconds / site_of[i]->weight + unclaimed / all_weight));
+        double nanoseconds = weight_of(row) * (site_of[i]->nanoseconds / site_of[i]->weight +
+                                               unclaimed / all_weight);
+        profile->offset_nanoseconds[offset] += (uint64_t)RW_MIN(nanoseconds, 0x1p62);
     }
     rw_map_free(&first_rows);
     free(site_of);

@@ -27,6 +27,7 @@ bool rw_decode_totals(struct rw_cursor totals, int32_t world_size, struct rw_cal
         row->bytes = rw_get_number(in);
         row->received = rw_get_number(in);
         row->time = rw_get_number(in);
+        in->failed |= !rw_row_is_possible(row);
     }
     return !in->failed && !rw_cursor_left(in);
 }

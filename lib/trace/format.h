@@ -4,6 +4,7 @@
 
 #include "base/speed.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -89,6 +90,12 @@ struct rw_row {
     uint64_t received; /* by collectives */
     uint64_t time;     /* ticks in the open block, nanoseconds everywhere else */
 };
+
+/* The open block has no checksum, and damage there shows as totals that no job could reach. */
+static inline bool rw_row_is_possible(const struct rw_row *row)
+{
+    return (row->count | row->bytes | row->received) >> 56 == 0;
+}
 
 struct rw_event {
     uint32_t row;

@@ -180,7 +180,8 @@ static bool convert_open_block(struct reading *reading)
     RW_EACH (row, &open->rows) {
         const struct rw_key *key = &row->key;
         if (key->function >= RW_FUNCTION_COUNT || key->role >= RW_ROLE_COUNT ||
-            key->size_class > 64 || key->is_call > 1 || !is_peer(key->peer, &header->identity))
+            key->size_class > 64 || key->is_call > 1 || !is_peer(key->peer, &header->identity) ||
+            !rw_row_is_possible(row))
             return false;
         row->time = rw_ticks_to_ns(row->time, header->progress.ns_per_tick);
     }

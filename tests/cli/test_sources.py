@@ -101,3 +101,11 @@ class Sources(TestCase):
             self.assertRegex(message, r"\Arankwise: --node: hwloc cannot read .*\n\Z")
         node.write_text(whole.replace("\n", "\r\n"))
         rankwise("report", FORMAT_1 / "finished", "--node", node)
+
+    def test_impossible_totals_in_an_open_block_are_damage(self):
+        shutil.unpack_archive(FORMAT_1 / "killed.tar.gz", self.trace)
+        content = bytearray((self.trace / "rank-1.rwt").read_bytes())
+        (open_block,) = struct.unpack_from("<Q", content, 72)
+        content[open_block + 8192 * 40 + 39] ^= 0x40
+        (self.trace / "rank-1.rwt").write_bytes(content)
+        self.assertEqual([rank["state"] for rank in report(self.trace)["ranks"]][:2], ["unfinished", "damaged"])

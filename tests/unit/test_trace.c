@@ -51,16 +51,17 @@ static struct rw_row sum_of(const struct rw_trace *trace)
 static struct rw_record random_record(struct made_trace *made, int peers)
 {
     static const uint8_t roles[] = {RW_ROLE_SEND, RW_ROLE_RECEIVE, RW_ROLE_COLLECTIVE};
+    uint8_t role = roles[random_below(3)];
     bool is_call = random_below(4);
     uint64_t bytes = random_below((uint64_t)1 << random_below(40));
     uint64_t duration = is_call ? random_below((uint64_t)1 << random_below(30)) : 0;
     made->now += duration + random_below(20000);
     return (struct rw_record){
         {rw_site(1, random_below(3)), MADE_WORLD, (int)random_below(peers) - 3, RW_MPI_Send,
-         random_below(2), roles[random_below(3)], random_below(2), is_call},
+         random_below(2), role, random_below(2), is_call},
         (int32_t)random_below(UINT32_MAX),
         bytes,
-        random_below(2) ? 0 : random_below(UINT64_MAX),
+        random_below(2) ? 0 : random_below(role == RW_ROLE_COLLECTIVE ? 1ULL << 40 : UINT64_MAX),
         made->now - (random_below(9) ? duration : random_below(made->now - 1000)),
         duration,
         duration};
