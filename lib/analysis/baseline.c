@@ -1,6 +1,7 @@
 #include "analysis/baseline.h"
 
 #include "analysis/baseline_figures.h"
+#include "base/lines.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -33,18 +34,15 @@ static int parse(const char *path, const char *bytes, size_t length, json_t **do
 
 static int load(const char *path, json_t **document, struct rw_error *error)
 {
-    FILE *file = fopen(path, "re");
-    if (!file) {
+    size_t length;
+    char *bytes = rw_read_whole(path, RW_LARGEST_BASELINE, &length);
+    if (!bytes) {
         bool absent = errno == ENOENT;
         rw_error_set(error, "cannot read %s: %s", path, strerror(errno));
         return absent ? RW_NO_BASELINE : -1;
     }
-    char *bytes = rw_allocate(RW_LARGEST_BASELINE + 2, 1);
-    size_t length = fread(bytes, 1, RW_LARGEST_BASELINE + 1, file);
-    int status = ferror(file) ? RW_FAIL(error, "cannot read %s: %s", path, strerror(errno))
-                              : parse(path, bytes, length, document, error);
+    int status = parse(path, bytes, length, document, error);
     free(bytes);
-    fclose(file);
     return status;
 }
 

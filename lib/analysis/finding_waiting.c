@@ -31,18 +31,13 @@ static bool waits(const struct rw_analysis *analysis)
            share_of_run(analysis, rw_waited_ns(&analysis->waiting.total)) >= least_waiting;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    return RW_ORDER(*(const double *)left, *(const double *)right);
-}
-
 static double lower_median_computing(const struct rw_profile *profile)
 {
     size_t count = (size_t)profile->rank_count;
     double *seconds = rw_allocate(count, sizeof *seconds);
     for (size_t rank = 0; rank < count; rank++)
         seconds[rank] = rw_computing_seconds(&profile->ranks[rank]);
-    qsort(seconds, count, sizeof *seconds, ascending);
+    rw_sort_doubles(seconds, count);
     double median = seconds[(count - 1) / 2];
     free(seconds);
     return median;

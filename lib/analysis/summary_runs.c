@@ -54,17 +54,12 @@ int rw_summary_add(struct rw_summary *summary, const struct rw_summary *run, str
     return 0;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    return RW_ORDER(*(const double *)left, *(const double *)right);
-}
-
 double *rw_summary_values(const struct rw_summary *summary, enum rw_metric_id metric)
 {
     double *values = rw_allocate(summary->runs.count, sizeof *values);
     for (size_t run = 0; run < summary->runs.count; run++)
         values[run] = summary->runs.items[run].of[metric];
-    qsort(values, summary->runs.count, sizeof *values, ascending);
+    rw_sort_doubles(values, summary->runs.count);
     return values;
 }
 

@@ -15,3 +15,13 @@ bool rw_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_siz
     *capacity = grown;
     return true;
 }
+
+static int ascending(const void *left, const void *right)
+{
+    return RW_ORDER(*(const double *)left, *(const double *)right);
+}
+
+void rw_sort_doubles(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, ascending);
+}

@@ -39,4 +39,7 @@ bool rw_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_siz
     ((array)->count ? qsort((array)->items, (array)->count, sizeof *(array)->items, compare) \
                     : (void)0)
 
+/* Smallest first. */
+void rw_sort_doubles(double *values, size_t count);
+
 #endif

@@ -89,6 +89,23 @@ int rw_read_lines(const char *path, const char *comment_marks, rw_line_visitor *
     return status < 0 ? -1 : 0;
 }
 
+char *rw_read_whole(const char *path, size_t limit, size_t *length)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return NULL;
+    char *bytes = rw_allocate(limit + 2, 1);
+    *length = fread(bytes, 1, limit + 1, file);
+    int cause = errno;
+    if (ferror(file)) {
+        free(bytes);
+        bytes = NULL;
+    }
+    fclose(file);
+    errno = cause;
+    return bytes;
+}
+
 int rw_refuse_pipe(const char *path, struct rw_error *error)
 {
     struct stat file;

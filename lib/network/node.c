@@ -1,12 +1,11 @@
 #include "network/node.h"
 
-#include "base/memory.h"
+#include "base/lines.h"
 #include "profile/topology_text.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,12 +25,11 @@ static double synthetic_cpus(const char *text)
 
 static int read_xml(const char *path, hwloc_topology_t *topology, struct rw_error *error)
 {
-    FILE *file = fopen(path, "re");
-    if (!file)
+    size_t length;
+    char *xml = rw_read_whole(path, RW_LARGEST_NODE_FILE, &length);
+    if (!xml)
         return RW_FAIL(error, "cannot open %s: %s", path, strerror(errno));
-    char *xml = rw_allocate(RW_LARGEST_NODE_FILE + 2, 1);
-    bool fits = fread(xml, 1, RW_LARGEST_NODE_FILE + 1, file) <= RW_LARGEST_NODE_FILE;
-    fclose(file);
+    bool fits = length <= RW_LARGEST_NODE_FILE;
     *topology = fits ? rw_topology_from_xml(xml) : NULL;
     free(xml);
     if (!fits)
