@@ -54,7 +54,9 @@ class Entangled(TestCase):
         stub = build(["cc"], [PROGRAMS / "stub.c"], SHARED, "libmpiseq.so")
         user = build(["cc"], [PROGRAMS / "plugin.c"], [*SHARED, "-DWITH_STUB", stub])
         plugin = mpi.compile(PROGRAMS / "plugin.c", flags=SHARED)
-        script = "import ctypes, sys; print(*(ctypes.CDLL(p).count_ranks() for p in sys.argv[1:]))"
+        # One write for each rank, since the launcher interleaves their output.
+        counts = "tuple(ctypes.CDLL(path).count_ranks() for path in sys.argv[1:])"
+        script = f"import ctypes, os, sys; os.write(1, b'%d %d %d ' % {counts})"
         recording = self.record(mpi, [PYTHON, "-c", script, user, plugin, user], 2)
         self.assertEqual(recording.stdout.split(), ["1", "2", "1"] * 2)
         self.assertEqual(recording.calls("MPI_Init"), 2)

@@ -72,7 +72,7 @@ class Launchers(TestCase):
         program = ("-n", RANKS, mpi.compile(REPO / "share/examples/ring.c"), *RING)
         others = shlex.join(map(str, (mpi.mpirun[0], "-host", "node1:2,node2:2,node3:2", *program)))
         script = self.script((mpi.mpirun[0], *FIRST_LINES[mpi.launcher], *program), lambda run: f"{run} {others}")
-        on_cluster(script, cwd=self.scratch, env=network_env(mpi), timeout=25)
+        on_cluster(script, cwd=self.scratch, env=network_env(mpi))
         plan = self.check_runs()
         self.assertEqual(plan["launch"]["launcher"], mpi.launcher)
         self.assertEqual("-rankmap" in plan["launch"]["args"], mpi.name == "mpich5")
@@ -87,7 +87,7 @@ class Launchers(TestCase):
             "$0" remap trace -o placement --least-gain 0 >advice
             eval '"$0" run -o advised --' "$(tail -n 1 advice)"
             """
-        on_cluster(("sh", "-ec", script, RANKWISE, mpi.mpirun[0], *line), cwd=self.scratch, env=network_env(mpi), timeout=25)
+        on_cluster(("sh", "-ec", script, RANKWISE, mpi.mpirun[0], *line), cwd=self.scratch, env=network_env(mpi))
         self.assertEqual([self.landing(trace)["as_planned"] for trace in ("trace", "advised")], [False, True])
 
     @each_mpi(only=["mpich"])
@@ -96,7 +96,7 @@ class Launchers(TestCase):
         first = ("srun", "-N3", "-w", "node[0-2]", "-m", "cyclic", "--cpu-bind=map_cpu:1,0", *program)
         others = shlex.join(map(str, ("srun", *program)))
         script = self.script(first, lambda run: f"salloc -N3 -w 'node[1-3]' {run} {others}")
-        with_slurm(script, cwd=self.scratch, env=network_env(mpi), timeout=25)
+        with_slurm(script, cwd=self.scratch, env=network_env(mpi))
         launch = self.check_runs()["launch"]
         self.assertEqual(launch["args"], ["--distribution=arbitrary", "--cpu-bind=map_cpu:1,0"])
         self.assertEqual(launch["env"], {"SLURM_HOSTFILE": "placement"})

@@ -47,6 +47,14 @@ def racing_modules(report):
     return modules
 
 
+def is_race_of(module, report):
+    """Open MPI wakes a waiting thread through a mutex on that thread's stack, handed over by
+    atomics that the sanitizer cannot see. It then blames whichever dead frame last lay there."""
+    modules = racing_modules(report)
+    on_stack = "Location is stack of" in report
+    return module in modules and not (on_stack and modules - {"librankwise.so", "threads"})
+
+
 class Sanitizer(ScenarioCase):
     """The MPIs are not instrumented and draw reports of their own, which are ignored."""
 
@@ -65,7 +73,7 @@ class Sanitizer(ScenarioCase):
         command = scenario(mpi, "threads", name, ["-fsanitize=thread"])
         self.record(mpi, command, ranks, env=env, around=around)
         logs = "".join(path.read_text() for path in self.scratch.glob("tsan.*"))
-        return [report for report in logs.split("=" * 18) if module in racing_modules(report)]
+        return [report for report in logs.split("=" * 18) if is_race_of(module, report)]
 
     def check_clean(self, mpi, name, ranks, write):
         races = self.races(mpi, name, ranks, "librankwise.so", write)
