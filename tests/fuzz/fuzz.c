@@ -3,6 +3,8 @@
 #include "command.h"
 #include "trace/block.h"
 #include "trace/directory.h"
+#include "trace/functions.h"
+#include "trace/reader.h"
 
 #include <err.h>
 #include <fcntl.h>
@@ -25,11 +27,38 @@ enum { MOST_WORDS = 12, MOST_RANKS = 8, LONGEST_NUMBER = 3, LONGEST_LIMIT = 8 };
 #define TEXT "@text"
 #define OUTPUT "@output"
 
+/* The analyses index their tables by these. */
+static void check_event(void *context, const struct rw_trace *trace, const struct rw_key *key,
+                        const struct rw_event *event)
+{
+    (void)context;
+    (void)event;
+    if (key->function >= RW_FUNCTION_COUNT || key->role >= RW_ROLE_COUNT ||
+        key->peer < RW_PEER_OUTSIDE || key->peer >= (int32_t)trace->identity.world_size)
+        abort();
+}
+
+static int read_rank(const struct rw_command *command, int argc, char **argv,
+                     struct rw_error *error)
+{
+    (void)command;
+    struct rw_trace trace;
+    char *path = rw_format(RW_RANK_PATH, argv[argc - 1], 0);
+    int status = rw_read_trace(path, &trace, check_event, NULL, error);
+    rw_trace_free(&trace);
+    free(path);
+    return status;
+}
+
+/* The reader with no analysis after it, which tries inputs many times as fast. */
+static const struct rw_command reader = {.name = "read", .run = read_rank};
+
 static const struct use {
     const char *target;
     const struct rw_command *command;
     const char *words[MOST_WORDS];
 } uses[] = {
+    {"rank", &reader, {INPUT}},
     {"trace", &rw_report_command, {INPUT, "--sections=all"}},
     {"trace", &rw_report_command, {INPUT, "--format=json", "--ranks-per-node=2"}},
     {"trace", &rw_report_command, {INPUT, "--format=html", "--from=1us"}},
@@ -153,7 +182,7 @@ static bool is_worth_trying(const char *text, size_t size)
 {
     if (is_one_of("network machine") && memchr(text, '/', size))
         return false;
-    for (size_t at = 0, digits; at < size && !is_one_of("trace node baseline plan");
+    for (size_t at = 0, digits; at < size && !is_one_of("rank trace node baseline plan");
          at += digits + 1)
         if ((digits = strspn(text + at, "0123456789")) > LONGEST_NUMBER && digits <= LONGEST_LIMIT)
             return false;
@@ -189,7 +218,7 @@ void try_input(const uint8_t *data, size_t size, bool every_use)
     for (size_t i = 0; i < count; i++) {
         if ((!every_use && i != crc32_z(0, data, size) % count) || !is_worth_trying(input, size))
             continue;
-        if (is_one_of("trace"))
+        if (is_one_of("rank trace"))
             write_trace((uint8_t *)input, size);
         else
             write_at(input_path, input, size, 0);
