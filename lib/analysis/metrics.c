@@ -14,18 +14,18 @@
 /* The off-node share does not gate by default, because sending less within a node raises it. */
 /* clang-format off */
 const struct rw_metric rw_metrics[RW_METRIC_COUNT] = {
-    {"bytes",            "Bytes",                   RW_UNIT_BYTES,   RW_BASIS_PROGRAM,  0.01,     RW_METRIC_BYTES},
-    {"messages",         "Messages",                RW_UNIT_COUNT,   RW_BASIS_PROGRAM,  0.01,     RW_METRIC_MESSAGES},
-    {"collective_calls", "Collective calls",        RW_UNIT_COUNT,   RW_BASIS_PROGRAM,  0.01,     RW_METRIC_COLLECTIVE_CALLS},
-    {"off_node_bytes",   "Off-node bytes",          RW_UNIT_BYTES,   RW_BASIS_MACHINE,  0.01,     RW_METRIC_OFF_NODE_BYTES},
-    {"off_node_share",   "Off-node share",          RW_UNIT_SHARE,   RW_BASIS_MACHINE,  INFINITY, RW_METRIC_OFF_NODE_BYTES},
-    {"hop_bytes",        "Hop-bytes",               RW_UNIT_BYTES,   RW_BASIS_MACHINE,  0.01,     RW_METRIC_HOP_BYTES},
-    {"modelled_seconds", "Network time (modelled)", RW_UNIT_SECONDS, RW_BASIS_MACHINE,  0.01,     RW_METRIC_MODELLED_SECONDS},
-    {"run_seconds",      "Run time (measured)",     RW_UNIT_SECONDS, RW_BASIS_MEASURED, 0.15,     RW_METRIC_MPI_SECONDS},
-    {"mpi_seconds",      "Time in MPI (measured)",  RW_UNIT_SECONDS, RW_BASIS_MEASURED, INFINITY, RW_METRIC_MPI_SECONDS},
-    {"mpi_share",        "Share in MPI (measured)", RW_UNIT_SHARE,   RW_BASIS_MEASURED, INFINITY, RW_METRIC_MPI_SECONDS},
-    {"startup_seconds",  "MPI start-up (measured)", RW_UNIT_SECONDS, RW_BASIS_MEASURED, INFINITY, RW_METRIC_RUN_SECONDS},
-    {"cpu_wait_share",   "CPU wait (measured)",     RW_UNIT_SHARE,   RW_BASIS_MEASURED, INFINITY, RW_METRIC_RUN_SECONDS},
+    {"bytes",            "Bytes",                   RW_UNIT_BYTES,   RW_BASIS_PROGRAM,  0.01,     RW_METRIC_BYTES,            false},
+    {"messages",         "Messages",                RW_UNIT_COUNT,   RW_BASIS_PROGRAM,  0.01,     RW_METRIC_MESSAGES,         false},
+    {"collective_calls", "Collective calls",        RW_UNIT_COUNT,   RW_BASIS_PROGRAM,  0.01,     RW_METRIC_COLLECTIVE_CALLS, false},
+    {"off_node_bytes",   "Off-node bytes",          RW_UNIT_BYTES,   RW_BASIS_MACHINE,  0.01,     RW_METRIC_OFF_NODE_BYTES,   false},
+    {"off_node_share",   "Off-node share",          RW_UNIT_SHARE,   RW_BASIS_MACHINE,  INFINITY, RW_METRIC_OFF_NODE_BYTES,   false},
+    {"hop_bytes",        "Hop-bytes",               RW_UNIT_BYTES,   RW_BASIS_MACHINE,  0.01,     RW_METRIC_HOP_BYTES,        false},
+    {"modelled_seconds", "Network time (modelled)", RW_UNIT_SECONDS, RW_BASIS_MACHINE,  0.01,     RW_METRIC_MODELLED_SECONDS, false},
+    {"run_seconds",      "Run time (measured)",     RW_UNIT_SECONDS, RW_BASIS_MEASURED, 0.15,     RW_METRIC_MPI_SECONDS,      false},
+    {"mpi_seconds",      "Time in MPI (measured)",  RW_UNIT_SECONDS, RW_BASIS_MEASURED, INFINITY, RW_METRIC_MPI_SECONDS,      false},
+    {"mpi_share",        "Share in MPI (measured)", RW_UNIT_SHARE,   RW_BASIS_MEASURED, INFINITY, RW_METRIC_MPI_SECONDS,      false},
+    {"startup_seconds",  "MPI start-up (measured)", RW_UNIT_SECONDS, RW_BASIS_MEASURED, INFINITY, RW_METRIC_RUN_SECONDS,      true},
+    {"cpu_wait_share",   "CPU wait (measured)",     RW_UNIT_SHARE,   RW_BASIS_MEASURED, INFINITY, RW_METRIC_RUN_SECONDS,      true},
 };
 /* clang-format on */
 

@@ -18,7 +18,7 @@ enum rw_metric_id {
     RW_METRIC_RUN_SECONDS,
     RW_METRIC_MPI_SECONDS,
     RW_METRIC_MPI_SHARE,
-    RW_METRIC_STARTUP_SECONDS, /* from here on, they tell how busy the machine was */
+    RW_METRIC_STARTUP_SECONDS,
     RW_METRIC_CPU_WAIT_SHARE,
     RW_METRIC_COUNT
 };
@@ -32,6 +32,7 @@ struct rw_metric {
     enum rw_basis basis;
     double tolerance;          /* the default, as a fraction; infinite if it does not gate */
     enum rw_metric_id by_site; /* the figure of a call site that explains it, if sites have it */
+    bool shows_load; /* it tells how busy the machine was, so a busy machine does not excuse it */
 };
 
 extern const struct rw_metric rw_metrics[RW_METRIC_COUNT];

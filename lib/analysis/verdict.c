@@ -108,7 +108,7 @@ static void judge_timed(const struct rw_verdict *verdict, struct rw_check *check
     check->chance = rw_chance_of_slowdown(fast->values, fast->count, slow->values, slow->count);
     if (check->chance > significance)
         check->reason = RW_REASON_NOISE;
-    else if (check->metric < RW_METRIC_STARTUP_SECONDS &&
+    else if (!rw_metrics[check->metric].shows_load &&
              (started_slower(slow_runs, fast_runs) ||
               lost_cpu_time(slow_runs, fast_runs, slow->median / fast->median)))
         check->reason = RW_REASON_LOAD;
