@@ -74,25 +74,28 @@ static void bind_cray(const struct rw_change *change, struct rw_settings *settin
     RW_ADD_WORD(&settings->args, "--cpu-bind=depth");
 }
 
+/* Ranks may outnumber cores on any line that a finding gives. */
+#define OVERSUBSCRIPTION " oversubscribe nooversubscribe "
 #define OPEN_MPI_BINDING                                                            \
     " bind-to bind-to-core bind-to-socket bind-to-none cpus-per-proc cpus-per-rank" \
-    " use-hwthread-cpus "
-#define HYDRA_BINDING " bind-to map-by binding I_MPI_PIN "
+    " use-hwthread-cpus hwloc_base_binding_policy" OVERSUBSCRIPTION
+/* All the placement that -genv and -env can give is Intel's pinning. */
+#define HYDRA_BINDING " bind-to map-by binding I_MPI_PIN genv env "
 
-/* Its lists are like those of a syntax. */
 static const struct dialect {
     const struct rw_launcher *launcher;
     void (*bind)(const struct rw_change *change, struct rw_settings *settings);
-    const char *binding;       /* what only binds, of the placement in the launcher's syntax */
-    const char *more_binding;  /* the other options that `bind` replaces */
     const char *export_option; /* NULL where the ranks inherit the launcher's environment */
+    /* The lists of rw_line_exceptions, for a change of mapping alone and for one of binding too. */
+    const char *kept_by_mapping, *kept_by_binding, *replaced_by_binding;
 } dialects[] = {
-    {&rw_open_mpi_4, bind_open_mpi, OPEN_MPI_BINDING, "", "-x"},
-    {&rw_open_mpi_5, bind_open_mpi, OPEN_MPI_BINDING, "", "-x"},
-    {&rw_hydra, bind_hydra, HYDRA_BINDING, "", "-genv"},
-    {&rw_intel_mpi, bind_intel, HYDRA_BINDING, "", "-genv"},
-    {&rw_slurm, bind_slurm, " cpu-bind cpu_bind hint ", "c cpus-per-task threads-per-core ", NULL},
-    {&rw_cray, bind_cray, "", "d depth cpu-bind ", NULL},
+    {&rw_open_mpi_4, bind_open_mpi, "-x", OPEN_MPI_BINDING, OVERSUBSCRIPTION, NULL},
+    {&rw_open_mpi_5, bind_open_mpi, "-x", OPEN_MPI_BINDING, OVERSUBSCRIPTION, NULL},
+    {&rw_hydra, bind_hydra, "-genv", HYDRA_BINDING, NULL, NULL},
+    {&rw_intel_mpi, bind_intel, "-genv", HYDRA_BINDING, NULL, NULL},
+    {&rw_slurm, bind_slurm, NULL, " cpu-bind cpu_bind hint ", NULL,
+     " c cpus-per-task threads-per-core "},
+    {&rw_cray, bind_cray, NULL, NULL, NULL, " d depth cpu-bind "},
 };
 
 static const struct dialect *dialect_of(const struct rw_profile *profile)
@@ -173,56 +176,14 @@ static struct rw_settings settings_for(const struct dialect *dialect,
     return settings;
 }
 
-static void keep_hosts(const struct rw_launch_request *request, rw_words *command)
+static struct rw_line_exceptions exceptions_for(const struct dialect *dialect,
+                                                const struct rw_change *change)
 {
-    (void)request, (void)command;
-}
-
-static bool sets_nothing(const char *parameter)
-{
-    (void)parameter;
-    return false;
-}
-
-static bool sets_mapping(const char *parameter)
-{
-    return rw_open_mpi_4.syntax->sets_placement(parameter) && !strstr(parameter, "binding");
-}
-
-/* The list with the names left out, as one of the strings. */
-static const char *without(const char *list, const char *names, rw_words *strings)
-{
-    char *rest = RW_ADD_WORD(strings, "%s", list ? list : "");
-    for (char *space = rest, *next; *space && (next = strchr(space + 1, ' ')); space = next)
-        if (memmem(names, strlen(names), space, (size_t)(next - space) + 1))
-            memset(space, ' ', (size_t)(next - space));
-    return rest;
-}
-
-/* Takes for placement only what the change replaces. The caller frees the strings. */
-static struct rw_syntax syntax_for(const struct dialect *dialect, const struct rw_change *change,
-                                   rw_words *strings)
-{
-    struct rw_syntax syntax = *dialect->launcher->syntax;
-    /* Options that are to stay must still be known to take a value. */
-    syntax.other_options =
-        RW_ADD_WORD(strings, "%s%s", syntax.other_options, syntax.placement_options);
-    /* Ranks may outnumber cores on any line that a finding gives. */
-    if (dialect->launcher == &rw_open_mpi_5)
-        syntax.placement_flags = rw_open_mpi_4.syntax->placement_flags;
-    if (change->cores) {
-        syntax.placement_options =
-            RW_ADD_WORD(strings, "%s%s", syntax.placement_options, dialect->more_binding);
-    } else if (change->ranks_per_node) {
-        syntax.placement_flags = without(syntax.placement_flags, dialect->binding, strings);
-        syntax.placement_options = without(syntax.placement_options, dialect->binding, strings);
-        syntax.variables = without(syntax.variables, dialect->binding, strings);
-        syntax.sets_placement = sets_mapping;
-    } else {
-        syntax.placement_flags = syntax.placement_options = syntax.variables = NULL;
-        syntax.sets_placement = sets_nothing;
-    }
-    return syntax;
+    return (struct rw_line_exceptions){
+        .keeps_placement = !change->cores && !change->ranks_per_node,
+        .keeps_hosts = !change->new_loads || !dialect->launcher->name_nodes,
+        .kept = change->cores ? dialect->kept_by_binding : dialect->kept_by_mapping,
+        .replaced = change->cores ? dialect->replaced_by_binding : NULL};
 }
 
 static struct rw_seating seating_for(const struct rw_profile *profile, int32_t ranks_per_node)
@@ -241,10 +202,10 @@ static struct rw_seating seating_for(const struct rw_profile *profile, int32_t r
 /* Its lines are those of three programs, and only PALS is told a binding here. */
 static bool cray_can(const struct rw_change *change, const line_words *line)
 {
-    struct rw_syntax pals = *rw_cray.syntax;
-    pals.programs = " mpiexec mpirun ";
-    return !change->new_loads &&
-           (!change->cores || rw_read_launch_line(&pals, line->items, line->count).starts_launcher);
+    struct rw_line_facts facts = rw_read_launch_line(rw_cray.syntax, line->items, line->count);
+    bool is_pals = facts.launcher_at < line->count &&
+                   !strncmp(basename(line->items[facts.launcher_at]), "mpi", strlen("mpi"));
+    return !change->new_loads && (!change->cores || is_pals);
 }
 
 rw_words rw_relaunch(const struct rw_profile *profile, const struct rw_change *change)
@@ -255,23 +216,16 @@ rw_words rw_relaunch(const struct rw_profile *profile, const struct rw_change *c
         free(line.items);
         return (rw_words){0};
     }
-    struct rw_launcher launcher = *dialect->launcher;
-    rw_words strings = {0};
-    struct rw_syntax syntax = syntax_for(dialect, change, &strings);
-    bool names_hosts = change->new_loads && launcher.name_nodes;
-    launcher.syntax = &syntax;
-    if (!names_hosts)
-        launcher.name_nodes = keep_hosts;
+    struct rw_line_exceptions exceptions = exceptions_for(dialect, change);
     struct rw_seating seating = seating_for(profile, change->ranks_per_node);
     struct rw_launch launch = {.settings = settings_for(dialect, change, &line, &seating)};
-    rw_write_launch_line(&launcher,
+    rw_write_launch_line(dialect->launcher,
                          &(struct rw_launch_request){&seating, .line = line.items,
                                                      .line_length = line.count, .profile = profile,
-                                                     .other_hosts = names_hosts},
-                         &launch);
+                                                     .other_hosts = !exceptions.keeps_hosts},
+                         &exceptions, &launch);
     rw_settings_free(&launch.settings);
     rw_seating_free(&seating);
-    rw_words_free(&strings);
     free(line.items);
     return launch.command;
 }

@@ -77,7 +77,8 @@ struct rw_line_facts rw_read_launch_line(const struct rw_syntax *syntax, const c
                                          size_t length)
 {
     size_t at = find_launcher(syntax, line, length);
-    struct rw_line_facts facts = {.starts_launcher = at++ < length};
+    struct rw_line_facts facts = {.starts_launcher = at < length, .launcher_at = at};
+    at++;
     facts.several_programs = find_colon(line, at, length) < length;
     for (struct option option; at < length && read_option(syntax, line + at, length - at, &option);
          at += option.words) {
@@ -115,12 +116,12 @@ static void add_launcher(struct rw_launch *launch, const char *program, size_t l
 }
 
 static void make_up(const struct rw_launcher *launcher, const struct rw_launch_request *request,
-                    struct rw_launch *launch)
+                    bool names_nodes, struct rw_launch *launch)
 {
     const struct rw_profile *profile = request->profile;
     const char *program = launcher->syntax->programs + 1;
     add_launcher(launch, program, strcspn(program, " "));
-    if (launcher->name_nodes)
+    if (names_nodes)
         launcher->name_nodes(request, &launch->command);
     for (int32_t first = 0, end = 0; first < profile->rank_count; first = end) {
         struct rw_text_list command = profile->ranks[first].command;
@@ -140,37 +141,54 @@ static void make_up(const struct rw_launcher *launcher, const struct rw_launch_r
     }
 }
 
-static bool sets_placement(const struct rw_syntax *syntax, const struct option *option)
+static bool replaces_option(const struct rw_syntax *syntax,
+                            const struct rw_line_exceptions *exceptions,
+                            const struct option *option)
 {
-    return is_among(option, syntax->placement_flags) ||
-           is_among(option, syntax->placement_options) ||
-           (is_among(option, syntax->doubtful_options) && syntax->sets_placement(option->value));
+    if (is_among(option, exceptions->replaced))
+        return true;
+    if (exceptions->keeps_placement || is_among(option, exceptions->kept))
+        return false;
+    if (is_among(option, syntax->doubtful_options))
+        return syntax->sets_placement(option->value) &&
+               !is_listed(option->value, strlen(option->value), exceptions->kept);
+    return is_among(option, syntax->placement_flags) || is_among(option, syntax->placement_options);
+}
+
+static bool replaces_variable(const struct rw_syntax *syntax,
+                              const struct rw_line_exceptions *exceptions, const char *word)
+{
+    size_t length = strcspn(word, "=");
+    return word[length] && is_listed(word, length, syntax->variables) &&
+           !exceptions->keeps_placement && !is_listed(word, length, exceptions->kept);
 }
 
 void rw_write_launch_line(const struct rw_launcher *launcher,
-                          const struct rw_launch_request *request, struct rw_launch *launch)
+                          const struct rw_launch_request *request,
+                          const struct rw_line_exceptions *exceptions, struct rw_launch *launch)
 {
     const struct rw_syntax *syntax = launcher->syntax;
     const char *const *line = request->line;
     size_t length = request->line_length, at = find_launcher(syntax, line, length);
+    bool names_nodes = launcher->name_nodes && !exceptions->keeps_hosts;
     if (at >= length) {
-        make_up(launcher, request, launch);
+        make_up(launcher, request, names_nodes, launch);
         return;
     }
     for (size_t i = 0; i < at; i++)
-        if (!strchr(line[i], '=') || !is_listed(line[i], strcspn(line[i], "="), syntax->variables))
+        if (!replaces_variable(syntax, exceptions, line[i]))
             add_words(&launch->command, line + i, 1);
     add_launcher(launch, line[at], strlen(line[at]));
-    if (launcher->name_nodes && request->other_hosts)
+    if (names_nodes && request->other_hosts)
         launcher->name_nodes(request, &launch->command);
     struct rw_line_facts facts = rw_read_launch_line(syntax, line, length);
     if (!facts.count && !facts.several_programs && !facts.programs_in_file)
         add_rank_count(&launch->command, request->seating->ranks);
-    bool keeps_hosts = launcher->name_nodes && !request->other_hosts;
+    bool keeps_hosts = exceptions->keeps_hosts || (names_nodes && !request->other_hosts);
     while (++at < length) {
         for (struct option option; read_option(syntax, line + at, length - at, &option);
              at += option.words)
-            if (!sets_placement(syntax, &option) &&
+            if (!replaces_option(syntax, exceptions, &option) &&
                 (keeps_hosts || !is_among(&option, syntax->host_options)))
                 add_words(&launch->command, line + at, option.words);
         size_t colon = syntax->several_programs ? find_colon(line, at, length) : length;

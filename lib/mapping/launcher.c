@@ -116,7 +116,7 @@ int rw_launch_make(const struct rw_launcher *launcher, const struct rw_launch_re
     /* Each program's host options would hold its ranks to its own hosts. */
     settled.other_hosts |= facts.several_programs;
     if (!status)
-        rw_write_launch_line(launcher, &settled, launch);
+        rw_write_launch_line(launcher, &settled, &(struct rw_line_exceptions){0}, launch);
     return status;
 }
 

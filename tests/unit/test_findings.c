@@ -271,6 +271,15 @@ static const struct example {
      .job = {DEALT_RING, .launcher = "slurm",
              .launch = "srun --hint nomultithread -m cyclic -n8 app"},
      .commands = "srun --distribution=block --ntasks-per-node=4 --hint nomultithread -n8 app"},
+    {"round-robin-placement",
+     .job = {DEALT_RING, .launcher = "cray", .launch = "srun -m cyclic -n8 app"},
+     .commands = "env MPICH_RANK_REORDER_METHOD=1 srun -n8 app"},
+    {"round-robin-placement",
+     .job = {DEALT_RING, .launcher = "openmpi5",
+             .launch = "mpirun --oversubscribe --mca rmaps_base_mapping_policy node "
+                       "--mca hwloc_base_binding_policy core -n 8 app"},
+     .commands = "mpirun --map-by ppr:4:node --oversubscribe --mca hwloc_base_binding_policy core "
+                 "-n 8 app"},
     {"", .job = {.node_of = "01010101", .run = stride_2}},
     {"", .job = {.node_of = "01010101", .run = slight_ring}},
     {"", .job = {.node_of = "01010101", .run = ring_amid_work}},
