@@ -79,7 +79,7 @@ bool rw_find_generic_mkl(const struct rw_analysis *analysis, struct rw_finding *
     finding->advice = "MKL up to 2020.0, as this seems to be, takes its AVX2 code from a variable. "
                       "Compare times and results with it.";
     if (age != UP_TO_2020_0) {
-        change.variables = "LD_PRELOAD=" SHIM;
+        change = (struct rw_change){.preload = SHIM};
         finding->fix = build_shim;
         finding->advice = age == LATER
                               ? "Link to BLIS or OpenBLAS, or answer MKL's vendor check as below, "

@@ -1,12 +1,11 @@
 #include "analysis/relaunch.h"
 
+#include "analysis/preload_line.h"
 #include "mapping/launch_line.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-typedef RW_ARRAY(const char *) line_words;
 
 /* The number of cores goes among the modifiers of --map-by. */
 static void bind_open_mpi(const struct rw_change *change, struct rw_settings *settings)
@@ -18,7 +17,7 @@ static void bind_open_mpi(const struct rw_change *change, struct rw_settings *se
 
 /* Open MPI's --map-by also says how wide a rank is, and whether ranks may outnumber slots.
  * Version 4 has commas between those, and passes over what follows a further colon. */
-static void add_modifiers(char **mapping, const struct rw_change *change, const line_words *line,
+static void add_modifiers(char **mapping, const struct rw_change *change, const rw_words *line,
                           int separator)
 {
     static const char *const kept[] = {"oversubscribe", "pe=", "hwtcpus"};
@@ -120,42 +119,63 @@ static bool is_among(const char *word, const char *variables)
 }
 
 /* The recorded line, without its own settings of the variables, which would win. */
-static line_words recorded_line(const struct rw_profile *profile, const char *variables)
+static rw_words recorded_line(const struct rw_profile *profile, const char *variables)
 {
-    line_words line = {0};
+    rw_words line = {0};
     bool value_follows = false;
     RW_EACH_TEXT (word, &profile->launch) {
         const char *before = line.count ? line.items[line.count - 1] : "";
         if (value_follows) {
             value_follows = false;
         } else if (variables && is_among(word, variables)) {
-            line.count -= *before == '-';
             value_follows = *before == '-' && !strchr(word, '=') &&
                             (strstr(before, "env") || strstr(before, "mca"));
+            if (*before == '-')
+                free(line.items[--line.count]);
         } else {
-            *RW_PUSH(&line) = word;
+            RW_ADD_WORD(&line, "%s", word);
         }
     }
     return line;
 }
 
+static void add_variable(const struct dialect *dialect, const char *name, const char *value,
+                         struct rw_settings *settings)
+{
+    rw_words *words = dialect->export_option ? &settings->args : &settings->env;
+    if (dialect->export_option)
+        RW_ADD_WORD(words, "%s", dialect->export_option);
+    if (dialect->launcher->syntax == &rw_hydra_syntax) {
+        RW_ADD_WORD(words, "%s", name);
+        RW_ADD_WORD(words, "%s", value);
+    } else {
+        RW_ADD_WORD(words, "%s=%s", name, value);
+    }
+}
+
 static void add_variables(const struct dialect *dialect, const char *variables,
                           struct rw_settings *settings)
 {
-    rw_words *words = dialect->export_option ? &settings->args : &settings->env;
     char *copy = rw_format("%s", variables), *rest = copy;
-    for (char *variable; (variable = strsep(&rest, " "));) {
-        if (dialect->export_option)
-            RW_ADD_WORD(words, "%s", dialect->export_option);
-        if (dialect->launcher->syntax == &rw_hydra_syntax)
-            RW_ADD_WORD(words, "%s", strsep(&variable, "="));
-        RW_ADD_WORD(words, "%s", variable);
+    for (char *value; (value = strsep(&rest, " "));) {
+        const char *name = strsep(&value, "=");
+        add_variable(dialect, name, value, settings);
     }
     free(copy);
 }
 
+static void add_preload(const struct dialect *dialect, const char *library, rw_words *line,
+                        struct rw_settings *settings)
+{
+    char *for_all =
+        rw_extend_preloads(line, dialect->launcher->syntax, dialect->export_option, library);
+    if (for_all)
+        add_variable(dialect, RW_PRELOAD, for_all, settings);
+    free(for_all);
+}
+
 static struct rw_settings settings_for(const struct dialect *dialect,
-                                       const struct rw_change *change, const line_words *line,
+                                       const struct rw_change *change, const rw_words *line,
                                        const struct rw_seating *seating)
 {
     struct rw_settings settings = {0};
@@ -200,9 +220,10 @@ static struct rw_seating seating_for(const struct rw_profile *profile, int32_t r
 }
 
 /* Its lines are those of three programs, and only PALS is told a binding here. */
-static bool cray_can(const struct rw_change *change, const line_words *line)
+static bool cray_can(const struct rw_change *change, const rw_words *line)
 {
-    struct rw_line_facts facts = rw_read_launch_line(rw_cray.syntax, line->items, line->count);
+    struct rw_line_facts facts =
+        rw_read_launch_line(rw_cray.syntax, (const char *const *)line->items, line->count);
     bool is_pals = facts.launcher_at < line->count &&
                    !strncmp(basename(line->items[facts.launcher_at]), "mpi", strlen("mpi"));
     return !change->new_loads && (!change->cores || is_pals);
@@ -211,21 +232,24 @@ static bool cray_can(const struct rw_change *change, const line_words *line)
 rw_words rw_relaunch(const struct rw_profile *profile, const struct rw_change *change)
 {
     const struct dialect *dialect = dialect_of(profile);
-    line_words line = recorded_line(profile, change->variables);
+    rw_words line = recorded_line(profile, change->variables);
     if (!dialect || (dialect->launcher == &rw_cray && !cray_can(change, &line))) {
-        free(line.items);
+        rw_words_free(&line);
         return (rw_words){0};
     }
     struct rw_line_exceptions exceptions = exceptions_for(dialect, change);
     struct rw_seating seating = seating_for(profile, change->ranks_per_node);
     struct rw_launch launch = {.settings = settings_for(dialect, change, &line, &seating)};
+    if (change->preload)
+        add_preload(dialect, change->preload, &line, &launch.settings);
     rw_write_launch_line(dialect->launcher,
-                         &(struct rw_launch_request){&seating, .line = line.items,
+                         &(struct rw_launch_request){&seating,
+                                                     .line = (const char *const *)line.items,
                                                      .line_length = line.count, .profile = profile,
                                                      .other_hosts = !exceptions.keeps_hosts},
                          &exceptions, &launch);
     rw_settings_free(&launch.settings);
     rw_seating_free(&seating);
-    free(line.items);
+    rw_words_free(&line);
     return launch.command;
 }

@@ -15,6 +15,8 @@ struct rw_change {
     bool new_loads;               /* the hosts get other numbers of ranks than they had */
     int32_t cores, cpus_per_core; /* to bind each rank to; with 0 the line keeps its binding */
     const char *variables; /* for every rank, as NAME=VALUE with spaces between them; or NULL */
+    const char
+        *preload; /* a library for every rank, beside those that the line preloads; or NULL */
 };
 
 /* The caller frees the words. Empty if the launcher cannot be told so on its line. */

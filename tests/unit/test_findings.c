@@ -6,6 +6,7 @@
 #include "output/finding_text.h"
 #include "output/hosts_text.h"
 #include "output/report.h"
+#include "output/shell.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -498,6 +499,58 @@ START_TEST(findings_of_made_runs)
 }
 END_TEST
 
+#define SHIM "./libmkl_vendor.so"
+#define IN_SHELL "sh -c 'LD_PRELOAD=" SHIM ":$LD_PRELOAD exec \"$@\"' sh "
+
+static const struct {
+    const char *launcher, *recorded, *fixed;
+} preloads[] = {
+    {"openmpi4", "mpirun -n 2 app", "mpirun -x LD_PRELOAD=" SHIM " -n 2 app"},
+    {"openmpi4", "mpirun -n 2 -x LD_PRELOAD=a:b app", "mpirun -n 2 -x LD_PRELOAD=" SHIM ":a:b app"},
+    {"openmpi4", "mpirun -x LD_PRELOAD=" SHIM ":a -n 2 app",
+     "mpirun -x LD_PRELOAD=" SHIM ":a -n 2 app"},
+    {"openmpi4", "mpirun -x MY_LD_PRELOAD=a -n 2 app",
+     "mpirun -x LD_PRELOAD=" SHIM " -x MY_LD_PRELOAD=a -n 2 app"},
+    {"openmpi4", "mpirun --mca mca_base_env_list A=1;LD_PRELOAD=a -n 2 app",
+     "mpirun --mca mca_base_env_list 'A=1;LD_PRELOAD=" SHIM ":a' -n 2 app"},
+    {"openmpi4", "env LD_PRELOAD=a mpirun -n 2 app",
+     "env LD_PRELOAD=" SHIM ":a mpirun -x LD_PRELOAD=" SHIM ":a -n 2 app"},
+    {"openmpi5", "env LD_PRELOAD=a mpirun -x LD_PRELOAD -n 2 app",
+     "env LD_PRELOAD=" SHIM ":a mpirun -x LD_PRELOAD -n 2 app"},
+    {"openmpi5", "mpirun -x LD_PRELOAD -n 2 app", IN_SHELL "mpirun -x LD_PRELOAD -n 2 app"},
+    {"openmpi5", "mpirun -n 2 env LD_PRELOAD=a app", "mpirun -n 2 env LD_PRELOAD=" SHIM ":a app"},
+    {"hydra", "mpiexec -n 2 app", "mpiexec -genv LD_PRELOAD " SHIM " -n 2 app"},
+    {"hydra", "mpiexec -genv LD_PRELOAD a -n 1 app : -n 1 other",
+     "mpiexec -genv LD_PRELOAD " SHIM ":a -n 1 app : -n 1 other"},
+    {"hydra", "mpiexec -n 1 -env LD_PRELOAD a app : -n 1 other",
+     "mpiexec -genv LD_PRELOAD " SHIM " -n 1 -env LD_PRELOAD " SHIM ":a app : -n 1 other"},
+    {"hydra", "mpiexec -genvlist LD_PRELOAD -n 2 app",
+     IN_SHELL "mpiexec -genvlist LD_PRELOAD -n 2 app"},
+    {"intel", "mpiexec -genv LD_PRELOAD=a -n 2 app",
+     "mpiexec -genv LD_PRELOAD=" SHIM ":a -n 2 app"},
+    {"slurm", "srun -n 2 app", "env LD_PRELOAD=" SHIM " srun -n 2 app"},
+    {"slurm", "env LD_PRELOAD=a srun -n 2 app", "env LD_PRELOAD=" SHIM ":a srun -n 2 app"},
+    {"slurm", "srun --export=ALL,LD_PRELOAD=a,B=1 -n 2 app",
+     "srun --export=ALL,LD_PRELOAD=" SHIM ":a,B=1 -n 2 app"},
+    {"slurm", "env LD_PRELOAD=a ./job.sh", "env LD_PRELOAD=" SHIM ":a srun -n 2 PROGRAM"},
+    {"cray", "mpiexec -n 2 --env LD_PRELOAD=a app", "mpiexec -n 2 --env LD_PRELOAD=" SHIM ":a app"},
+    {"cray", "aprun -n 2 -e LD_PRELOAD=a app", "aprun -n 2 -e LD_PRELOAD=" SHIM ":a app"},
+};
+
+START_TEST(the_fix_for_mkl_keeps_the_users_preload)
+{
+    struct studied *run =
+        study(&(struct job){AMD("/usr/lib/libmkl_def.so.2"), .launcher = preloads[_i].launcher,
+                            .launch = preloads[_i].recorded});
+    ck_assert_int_eq(run->analysis.findings.count, 1);
+    const rw_words *launch = &run->analysis.findings.items->launch;
+    char *line = rw_shell_line((const char *const *)launch->items, launch->count);
+    ck_assert_str_eq(line, preloads[_i].fixed);
+    free(line);
+    release(run);
+}
+END_TEST
+
 START_TEST(timing_decides_only_whether_a_repeatable_finding_is_minor)
 {
     struct studied *run = study(&(struct job){.node_of = "01010101", .run = ring_amid_work});
@@ -583,6 +636,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, findings_of_made_runs, 0, RW_LENGTH(examples));
+    tcase_add_loop_test(tests, the_fix_for_mkl_keeps_the_users_preload, 0, RW_LENGTH(preloads));
     tcase_add_test(tests, timing_decides_only_whether_a_repeatable_finding_is_minor);
     tcase_add_test(tests, a_patterns_measured_time_is_the_mean_of_the_selected_ranks);
     tcase_add_loop_test(tests, an_algorithm_is_selected_only_in_the_words_of_the_mpi_that_ran, 0,
