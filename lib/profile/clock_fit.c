@@ -12,6 +12,10 @@ static const struct stage {
     bool level;
 } stages[] = {{1, 30, true}, {1, 100, false}, {RW_CLOCK_SEGMENTS, 100, false}};
 
+/* Marks that contradict each other come from messages that were paired wrongly. Lines and bends
+ * ease those a little by slowing every clock, so a stage counts only if it does much better. */
+static const double most_error_left = 0.5;
+
 struct reading {
     struct rw_node_clock *node;
     struct rw_clock_place place;
@@ -72,10 +76,9 @@ static double sweep(const struct rw_clocks *clocks, const rw_clock_mark_list *ma
     return worst;
 }
 
-static void divide_into_segments(struct rw_clocks *clocks)
+static void divide_into_segments(struct rw_node_clock *nodes, size_t count)
 {
-    for (size_t number = 0; number < clocks->nodes.count; number++) {
-        struct rw_node_clock *node = &clocks->nodes.items[number];
+    for (struct rw_node_clock *node = nodes; node < nodes + count; node++) {
         double first = node->corrections[0], last = node->corrections[1];
         for (int i = 0; i <= RW_CLOCK_SEGMENTS; i++)
             node->corrections[i] = first + (last - first) * i / RW_CLOCK_SEGMENTS;
@@ -95,18 +98,25 @@ void rw_fit_clocks(struct rw_clocks *clocks, rw_clock_mark_list *marks)
 {
     const struct stage *last = &stages[RW_LENGTH(stages) - 1];
     RW_SORT(marks, by_id_with_arrivals_last);
-    double uncorrected = sweep(clocks, marks, last, false), early = uncorrected;
-    for (const struct stage *stage = stages; stage <= last; stage++) {
+    size_t count = clocks->nodes.count;
+    struct rw_node_clock *kept = rw_duplicate(clocks->nodes.items, count, sizeof *kept);
+    double residue = sweep(clocks, marks, last, false), early = residue;
+    for (const struct stage *stage = stages; early > 0 && stage <= last; stage++) {
         if (stage == last)
-            divide_into_segments(clocks);
+            divide_into_segments(clocks->nodes.items, count);
         for (int round = 0; early > 0 && round < stage->rounds; round++)
             early = sweep(clocks, marks, stage, true);
+        early = early > 0 ? sweep(clocks, marks, stage, false) : 0;
+        if (early > residue * most_error_left)
+            continue;
+        residue = early;
+        memcpy(kept, clocks->nodes.items, count * sizeof *kept);
+        if (stage != last)
+            divide_into_segments(kept, count);
     }
-    early = early > 0 ? sweep(clocks, marks, last, false) : 0;
-    /* Marks that contradict each other come from messages that were paired wrongly. */
-    if (early > uncorrected)
-        RW_EACH (node, &clocks->nodes)
-            memset(node->corrections, 0, sizeof node->corrections);
-    clocks->residue_ns = (uint64_t)fmin(fmin(early, uncorrected), 0x1p62);
+    RW_EACH (node, &clocks->nodes)
+        *node = kept[node - clocks->nodes.items];
+    free(kept);
+    clocks->residue_ns = (uint64_t)fmin(residue, 0x1p62);
     clocks->shift_ns = (uint64_t)fmin(largest_shift(clocks), 0x1p62);
 }

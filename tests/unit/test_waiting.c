@@ -230,6 +230,27 @@ START_TEST(wrong_and_drifting_clocks_are_aligned)
     release();
 }
 
+/* Each message seems to arrive before it left, both ways, so no clocks can explain them. */
+START_TEST(messages_that_contradict_each_other_do_not_shorten_the_run)
+{
+    enum { STEPS = 500, STEP = 400, EARLY = 100 };
+    begin(2, 2);
+    job.offset[1] = _i * 40000000;
+    for (uint64_t time = 0; time < STEPS * STEP; time += STEP) {
+        for (int rank = 0; rank < 2; rank++) {
+            at(rank, time, time + 1, (struct call){RW_MPI_Recv, RW_ROLE_RECEIVE, .peer = !rank});
+            at(rank, time + EARLY, time + STEP,
+               (struct call){RW_MPI_Send, RW_ROLE_SEND, .peer = !rank});
+        }
+    }
+    finish();
+    ck_assert_uint_gt(job.waiting.clock_residue_ns, 0);
+    ck_assert_uint_ge(job.waiting.until_ns, STEPS * STEP * US);
+    ck_assert_uint_le(job.waiting.until_ns, (STEPS * STEP + 2 * EARLY) * US);
+    release();
+}
+END_TEST
+
 START_TEST(a_long_run_is_sampled_and_keeps_its_one_long_wait)
 {
     seed_random(_i);
@@ -355,6 +376,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, waits_are_exact_with_true_clocks, 0, 9);
     tcase_add_loop_test(tests, wrong_and_drifting_clocks_are_aligned, 0, 10);
+    tcase_add_loop_test(tests, messages_that_contradict_each_other_do_not_shorten_the_run, 0, 2);
     tcase_add_test(tests, a_long_run_is_sampled_and_keeps_its_one_long_wait);
     tcase_add_loop_test(tests, windows_and_ranks_add_up_to_the_whole, 0, 8);
     tcase_add_test(tests, receives_match_in_the_order_posted_and_a_waitall_waits_once);
