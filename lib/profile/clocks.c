@@ -165,9 +165,11 @@ uint64_t rw_run_time(const struct rw_clocks *clocks, int32_t rank, uint64_t rank
 /* The two clocks run at nearly one rate, so each step leaves a thousandth of the error. */
 uint64_t rw_rank_time(const struct rw_clocks *clocks, int32_t rank, uint64_t run_time)
 {
-    double time = 0;
-    for (int step = 0; step < 6; step++)
-        time += (double)run_time - exact_run_time(clocks, rank, time);
+    double time = 0, error = INFINITY;
+    for (int step = 0; step < 6 && error != 0; step++) {
+        error = (double)run_time - exact_run_time(clocks, rank, time);
+        time += error;
+    }
     return whole(time);
 }
 
