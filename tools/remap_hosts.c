@@ -21,8 +21,12 @@ static int move_profile(struct rw_venue *venue, struct rw_profile *profile,
     }
     if (!listed && count >= nodes)
         rw_hosts_allow_overload(hosts, profile->rank_count);
+    struct rw_error ambiguity = {0};
     /* A run on one host says nothing about how it would spread over several. */
-    int move = rw_move_profile(profile, hosts, nodes == 1 && count > 1, (int32_t)per_node, error);
+    int move = rw_move_profile(profile, hosts, nodes == 1 && count > 1, (int32_t)per_node,
+                               &ambiguity, error);
+    if (*ambiguity.message)
+        rw_notice("%s, so the hosts are taken in order", ambiguity.message);
     if (move < 0 && !listed)
         rw_notice("%s, so it is not used", error->message);
     if (move < 0)

@@ -105,6 +105,9 @@ static int run(const struct rw_command *command, int argc, char **argv, struct r
                         rw_check_landing(&landing, &plan, &profile, error))) &&
         !rw_machine_for_source(&machine, &profile, &machine_options, error) &&
         !rw_output_open(&output, path, error)) {
+        if (*landing.ambiguity.message)
+            rw_notice("%s, so the plan's nodes are found by their ranks",
+                      landing.ambiguity.message);
         char *remap_command = rw_command_for("remap", argv[operand], &profile, machine_options);
         rw_analyse(&answer.analysis, &profile, &machine, remap_command);
         answer.landing = plan_path ? &landing : NULL;

@@ -54,7 +54,12 @@ static int fit_hosts(struct rw_planned_launch *planned, const char *given, const
                    : RW_FAIL(error, "the plan names no hosts: give them with --hosts");
     if (!given)
         rw_hosts_allow_overload(hosts, seating->ranks);
-    if (rw_hosts_fit(hosts, seating->loads, seating->nodes, seating->hosts))
+    struct rw_error ambiguity = {0};
+    enum rw_move move =
+        rw_hosts_fit(hosts, seating->loads, seating->nodes, seating->hosts, &ambiguity);
+    if (*ambiguity.message)
+        rw_notice("%s, so the hosts are taken in order", ambiguity.message);
+    if (move != RW_NEW_LOADS)
         return 0;
     return RW_FAIL(error,
                    "%s cannot hold the plan's %d ranks on %d nodes: make a plan for these hosts "

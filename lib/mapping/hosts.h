@@ -21,20 +21,22 @@ int rw_hosts_of_allocation(struct rw_hosts *hosts, struct rw_error *error);
 void rw_hosts_allow_overload(struct rw_hosts *hosts, int32_t ranks);
 void rw_hosts_free(struct rw_hosts *hosts);
 
-/* Gives each name's number among the hosts. False unless each has one of its own. */
+/* Gives each name's number among the hosts. False unless each has one of its own. Here and below,
+ * `ambiguity` gets a message if an ambiguous name is the cause, and is otherwise left as it is. */
 bool rw_hosts_find(const struct rw_hosts *hosts, const char *const *names, int32_t count,
-                   int32_t *numbers);
-/* Gives each node a host with room for its load: its own if all are there, or else the hosts in
- * order. False, with the names unchanged, if that cannot be done. The names may be NULL. */
-bool rw_hosts_fit(const struct rw_hosts *hosts, const int32_t *loads, int32_t nodes,
-                  const char **names);
+                   int32_t *numbers, struct rw_error *ambiguity);
 
 enum rw_move { RW_SAME_HOSTS, RW_RENAMED_HOSTS, RW_NEW_LOADS };
+
+/* Gives each node a host with room for its load: its own if all are there, or else the hosts in
+ * order. RW_NEW_LOADS, with the names unchanged, if that cannot be done. The names may be NULL. */
+enum rw_move rw_hosts_fit(const struct rw_hosts *hosts, const int32_t *loads, int32_t nodes,
+                          const char **names, struct rw_error *ambiguity);
 
 /* Makes the profile look as if it had run on the hosts, and returns an rw_move or -1. Nodes keep
  * their ranks if they fit and `spread` is false. Otherwise the ranks are dealt in blocks of
  * `per_node`, or with 0 as evenly as the slots allow. */
 int rw_move_profile(struct rw_profile *profile, const struct rw_hosts *hosts, bool spread,
-                    int32_t per_node, struct rw_error *error);
+                    int32_t per_node, struct rw_error *ambiguity, struct rw_error *error);
 
 #endif

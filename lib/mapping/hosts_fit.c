@@ -1,36 +1,21 @@
 #include "mapping/hosts.h"
 
-#include "base/counters.h"
+#include "base/host_names.h"
 #include "mapping/graph.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static const char *name_of(const struct rw_hosts *hosts, size_t number)
 {
     return hosts->names.keys.items[number].bytes;
 }
 
-/* Schedulers and gethostname often differ in whether they add the domain. */
-static uint64_t short_name_key(const char *host)
-{
-    bool is_address = host[strspn(host, "0123456789")] == '.';
-    return rw_hash_bytes(0, host, is_address ? strlen(host) : strcspn(host, "."));
-}
-
 bool rw_hosts_find(const struct rw_hosts *hosts, const char *const *names, int32_t count,
-                   int32_t *numbers)
+                   int32_t *numbers, struct rw_error *ambiguity)
 {
-    struct rw_map index = {0};
-    for (size_t number = 0; number < hosts->slots.count; number++)
-        rw_map_set(&index, short_name_key(name_of(hosts, number)), number + 1);
-    bool found = true;
-    for (int32_t i = 0; i < count && found; i++) {
-        numbers[i] = names[i] ? (int32_t)rw_map_get(&index, short_name_key(names[i])) - 1 : -1;
-        if ((found = numbers[i] >= 0))
-            rw_map_remove(&index, short_name_key(names[i]));
-    }
-    rw_map_free(&index);
+    bool found = !rw_match_hosts(&hosts->names, names, count, numbers, ambiguity);
+    for (int32_t i = 0; i < count && found; i++)
+        found = numbers[i] != RW_NO_HOST;
     return found;
 }
 
@@ -72,20 +57,20 @@ static bool have_room(const struct rw_hosts *hosts, const int32_t *loads, int32_
     return room;
 }
 
-bool rw_hosts_fit(const struct rw_hosts *hosts, const int32_t *loads, int32_t nodes,
-                  const char **names)
+enum rw_move rw_hosts_fit(const struct rw_hosts *hosts, const int32_t *loads, int32_t nodes,
+                          const char **names, struct rw_error *ambiguity)
 {
     int32_t *numbers = rw_allocate((size_t)nodes, sizeof *numbers);
-    bool fits =
-        rw_hosts_find(hosts, names, nodes, numbers) && have_room(hosts, loads, nodes, numbers);
-    for (int32_t node = 0; node < nodes && !fits; node++)
+    bool same = rw_hosts_find(hosts, names, nodes, numbers, ambiguity) &&
+                have_room(hosts, loads, nodes, numbers);
+    for (int32_t node = 0; node < nodes && !same; node++)
         numbers[node] = node;
-    fits = fits || have_room(hosts, loads, nodes, numbers) ||
-           match_by_load(hosts, loads, nodes, numbers);
+    bool fits = same || have_room(hosts, loads, nodes, numbers) ||
+                match_by_load(hosts, loads, nodes, numbers);
     for (int32_t node = 0; node < nodes && fits; node++)
         names[node] = name_of(hosts, (size_t)numbers[node]);
     free(numbers);
-    return fits;
+    return same ? RW_SAME_HOSTS : fits ? RW_RENAMED_HOSTS : RW_NEW_LOADS;
 }
 
 /* Returns how many ranks found no slot. */
@@ -125,7 +110,7 @@ static int deal_anew(struct rw_profile *profile, const struct rw_hosts *hosts, i
 }
 
 int rw_move_profile(struct rw_profile *profile, const struct rw_hosts *hosts, bool spread,
-                    int32_t per_node, struct rw_error *error)
+                    int32_t per_node, struct rw_error *ambiguity, struct rw_error *error)
 {
     int32_t nodes = (int32_t)profile->nodes.count,
             *loads = rw_allocate((size_t)nodes, sizeof *loads);
@@ -134,17 +119,13 @@ int rw_move_profile(struct rw_profile *profile, const struct rw_hosts *hosts, bo
         loads[profile->ranks[rank].node]++;
     for (int32_t node = 0; node < nodes; node++)
         names[node] = profile->nodes.items[node].host;
-    int move = RW_SAME_HOSTS;
-    if (spread || per_node || !rw_hosts_fit(hosts, loads, nodes, names)) {
+    int move = spread || per_node ? RW_NEW_LOADS
+                                  : (int)rw_hosts_fit(hosts, loads, nodes, names, ambiguity);
+    if (move == RW_NEW_LOADS)
         move = deal_anew(profile, hosts, per_node, error);
-    } else {
-        for (int32_t node = 0; node < nodes; node++) {
-            const char **host = &profile->nodes.items[node].host;
-            if (!*host || short_name_key(*host) != short_name_key(names[node]))
-                move = RW_RENAMED_HOSTS;
-            *host = rw_intern_text(&profile->strings, names[node]);
-        }
-    }
+    else
+        for (int32_t node = 0; node < nodes; node++)
+            profile->nodes.items[node].host = rw_intern_text(&profile->strings, names[node]);
     /* The recorded switches were those of other hosts. */
     for (int32_t rank = 0; move > RW_SAME_HOSTS && rank < profile->rank_count; rank++)
         profile->ranks[rank].switch_path = NULL;

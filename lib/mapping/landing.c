@@ -22,14 +22,14 @@ static bool has_cpus(const struct rw_rank *rank, const char *planned)
 
 /* Gives each of the plan's nodes the recorded node of its name, if all are there. */
 static bool match_by_name(const struct rw_seating *seating, const struct rw_profile *profile,
-                          int32_t *recorded_node)
+                          int32_t *recorded_node, struct rw_error *ambiguity)
 {
     struct rw_hosts hosts = {0};
     RW_EACH (node, &profile->nodes) {
         rw_intern_text(&hosts.names, node->host);
         *RW_PUSH(&hosts.slots) = RW_MAX_RANKS;
     }
-    bool found = rw_hosts_find(&hosts, seating->hosts, seating->nodes, recorded_node);
+    bool found = rw_hosts_find(&hosts, seating->hosts, seating->nodes, recorded_node, ambiguity);
     rw_hosts_free(&hosts);
     return found;
 }
@@ -62,7 +62,8 @@ int rw_check_landing(struct rw_landing *landing, const struct rw_saved_plan *pla
         return RW_FAIL(error, "the plan is for %d ranks, and %s has %d", seating->ranks,
                        profile->path, profile->rank_count);
     int32_t *recorded_node = rw_allocate((size_t)seating->nodes, sizeof *recorded_node);
-    if ((landing->other_hosts = !match_by_name(seating, profile, recorded_node)))
+    landing->other_hosts = !match_by_name(seating, profile, recorded_node, &landing->ambiguity);
+    if (landing->other_hosts)
         match_by_ranks(seating, profile, recorded_node);
     landing->strays = rw_allocate((size_t)seating->ranks, sizeof *landing->strays);
     for (int32_t rank = 0; rank < seating->ranks; rank++) {

@@ -1,48 +1,17 @@
 #include "network/positions.h"
 
-#include "base/counters.h"
+#include "base/host_names.h"
 #include "base/host_ranges.h"
 #include "base/lines.h"
 #include "base/units.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { AMBIGUOUS = INT32_MAX };
-
-/* Finds a host by its name, or else by the part before the domain, in either case. */
-static uint64_t name_key(const char *host, bool whole)
-{
-    uint64_t hash = whole;
-    for (; *host && (whole || *host != '.'); host++)
-        hash = rw_hash_word(hash, (uint64_t)tolower((unsigned char)*host));
-    return hash;
-}
-
-static struct rw_map index_hosts(const struct rw_intern *hosts)
-{
-    struct rw_map index = {0};
-    for (size_t i = 0; i < 2 * hosts->keys.count; i++) {
-        uint64_t key = name_key(hosts->keys.items[i / 2].bytes, i % 2);
-        rw_map_set(&index, key, rw_map_get(&index, key) ? AMBIGUOUS : i / 2 + 1);
-    }
-    return index;
-}
-
-/* Its number, or -1. A short name that is all digits is the start of an address. */
-static int32_t find_host(const struct rw_map *index, const char *host)
-{
-    uint64_t found = rw_map_get(index, name_key(host, true));
-    if (!found && host[strspn(host, "0123456789")] != '.')
-        found = rw_map_get(index, name_key(host, false));
-    return found == AMBIGUOUS ? -1 : (int32_t)found - 1;
-}
 
 struct reading {
     struct rw_allocation *allocation;
     const struct rw_network *network;
-    struct rw_map named;
+    struct rw_host_index named;
     bool *taken;
     long next; /* the position of the line's next host, or -1 to find it by name */
 };
@@ -51,11 +20,14 @@ static int add_host(void *context, const char *host, struct rw_error *error)
 {
     struct reading *reading = context;
     struct rw_allocation *allocation = reading->allocation;
-    long position = reading->next < 0 ? find_host(&reading->named, host) : reading->next++;
+    int32_t named = RW_NO_HOST;
+    if (reading->next < 0 && rw_find_host(&reading->named, host, &named, error))
+        return RW_FAIL(error, "%s: write it as the network does", error->message);
+    long position = reading->next < 0 ? named : reading->next++;
     if (position < 0)
         return RW_FAIL(error,
-                       reading->named.count ? "the network has no host %s"
-                                            : "%s needs a position after it",
+                       reading->network->hosts.keys.count ? "the network has no host %s"
+                                                          : "%s needs a position after it",
                        host);
     if (position >= reading->network->nodes)
         return RW_FAIL(error, "%s would be at %ld, and the network's positions end at %d", host,
@@ -107,10 +79,10 @@ static int read_line(void *context, char *line, long number, struct rw_error *er
 int rw_read_positions(struct rw_allocation *allocation, const char *path,
                       const struct rw_network *network, struct rw_error *error)
 {
-    struct reading reading = {allocation, network, index_hosts(&network->hosts),
+    struct reading reading = {allocation, network, rw_index_hosts(&network->hosts),
                               .taken = rw_allocate((size_t)network->nodes, sizeof(bool))};
     int status = rw_read_lines(path, "#", read_line, &reading, error);
-    rw_map_free(&reading.named);
+    rw_host_index_free(&reading.named);
     free(reading.taken);
     if (!status && !allocation->positions.count)
         return RW_FAIL(error, "%s names no hosts: it needs lines such as 'node7 12'", path);
@@ -128,14 +100,17 @@ int rw_assign_positions(struct rw_machine *machine, const struct rw_allocation *
 {
     bool listed = allocation->positions.count;
     const struct rw_intern *hosts = listed ? &allocation->hosts : &machine->network.hosts;
-    struct rw_map index = index_hosts(hosts);
+    bool has_names = hosts->keys.count;
     bool *taken = rw_allocate((size_t)machine->network.nodes, sizeof *taken);
     machine->positions = rw_allocate((size_t)machine->nodes, sizeof *machine->positions);
-    machine->positions_known = listed || (index.count && machine->recorded_nodes);
-    int status = 0;
+    machine->positions_known = listed || (has_names && machine->recorded_nodes);
+    int status = rw_match_hosts(hosts, machine->hosts, machine->nodes, machine->positions, error);
+    if (status)
+        rw_error_set(error, "%s: %s: name hosts as the job does, there or with --positions", source,
+                     error->message);
     for (int32_t node = 0; !status && node < machine->nodes; node++) {
         const char *host = machine->hosts[node];
-        int32_t number = index.count && host ? find_host(&index, host) : node;
+        int32_t number = has_names && host ? machine->positions[node] : node;
         if (number < 0 || taken[number]) {
             status = RW_FAIL(error,
                              "%s has no place of its own for the job's host %s: give it one with "
@@ -145,11 +120,10 @@ int rw_assign_positions(struct rw_machine *machine, const struct rw_allocation *
         }
         taken[number] = true;
         machine->positions[node] = listed ? allocation->positions.items[number] : number;
-        if (index.count && !host)
+        if (has_names && !host)
             machine->hosts[node] =
                 rw_intern_text(&machine->strings, hosts->keys.items[number].bytes);
     }
-    rw_map_free(&index);
     free(taken);
     return status;
 }

@@ -71,6 +71,34 @@ class Hosts(PlanCase):
         slurm = {"SLURM_JOB_NODELIST": "t[1-2],u", "SLURM_TASKS_PER_NODE": "5(x2),2", "SLURM_JOB_CPUS_PER_NODE": ""}
         self.assertEqual(self.loads(env=slurm), {"t1": 5, "t2": 5, "u": 2})
 
+    def test_an_ambiguous_host_has_no_position(self):
+        (self.scratch / "where").write_text("a.x 0\na.y 1\nB 2\n")
+        (self.scratch / "tree.conf").write_text("SwitchName=s Nodes=b.x,b.y,a.x,a.y\n")
+        options = ("--positions", "where", "--network", "torus:4")
+        plan = self.remap("--hosts", "A.Y,b.x", *options)
+        self.assertEqual({(entry["host"], entry["node"]) for entry in plan["mapping"]}, {("A.Y", 1), ("b.x", 2)})
+        self.assertIn("where: the host a could be a.x or a.y", self.remap("--hosts", "a,b", *options, status=2))
+        (self.scratch / "where").write_text("a.x\nB\n")
+        refusal = self.remap("--positions", "where", "--network", "tree.conf", status=2)
+        self.assertIn("where:2: the host B could be b.x or b.y", refusal)
+
+    def test_run_keeps_nodes_on_their_hosts_unless_a_name_is_ambiguous(self):
+        self.remap("--hosts", HOSTS)
+        (self.scratch / "mpirun").write_text('#!/bin/sh\ncat "$(find trace -name "placement-*")"\n')
+        (self.scratch / "mpirun").chmod(0o755)
+
+        def launch(hosts):
+            done = rankwise("run", "-o", "trace", "--plan", "file", "--hosts", hosts, "./mpirun", "app", cwd=self.scratch)
+            return re.findall(r"^rank \d+=(\S+)", done.stdout, re.M), done.stderr
+
+        planned = re.findall(r"^rank \d+=(\S+)", self.text(), re.M)
+        hosts, notices = launch("C,b.x,a.x,a")
+        self.assertEqual(hosts, [{"a": "a", "b": "b.x", "c": "C"}[host] for host in planned])
+        self.assertNotIn("could be", notices)
+        hosts, notices = launch("c,b,a.x,a.y")
+        self.assertEqual(hosts, [{"a": "c", "b": "b", "c": "a.x"}[host] for host in planned])
+        self.assertIn("the host a could be a.x or a.y, so the hosts are taken in order", notices)
+
     def test_bad_hosts_are_refused_and_nothing_is_written(self):
         (self.scratch / "hosts").write_text("a\nb slots=many\n")
         for hosts, message in (("a:4,b:4", "only 8 of the 12"), ("a,$(b)", "host name"), ("hosts", "hosts:2:")):

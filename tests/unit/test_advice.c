@@ -164,12 +164,14 @@ START_TEST(nodes_keep_their_ranks_on_new_hosts_that_have_room)
         const char *hosts, *second;
         int move;
     } cases[] = {{"b,a.example.org", "b", RW_SAME_HOSTS},
+                 {"B.example.org,A", "B.example.org", RW_SAME_HOSTS},
+                 {"b.example.org,a,b", "b", RW_SAME_HOSTS},
                  {"x:2,y:9,z:4", "z", RW_RENAMED_HOSTS},
                  {"x:2,y:6", "y", RW_NEW_LOADS}};
     struct rw_hosts hosts;
     record((struct job){2, .partner_bit = 4});
     ck_assert(!rw_hosts_read(&hosts, cases[_i].hosts, &error));
-    ck_assert_int_eq(rw_move_profile(&profile, &hosts, false, 0, &error), cases[_i].move);
+    ck_assert_int_eq(rw_move_profile(&profile, &hosts, false, 0, &error, &error), cases[_i].move);
     ck_assert_str_eq(profile.nodes.items[1].host, cases[_i].second);
     ck_assert_int_eq(profile.ranks[3].node, cases[_i].move == RW_NEW_LOADS);
     rw_hosts_free(&hosts);
@@ -210,7 +212,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, threads_keep_their_cores_and_unbound_ranks_get_an_equal_share, 0, 2);
     tcase_add_loop_test(tests, the_gain_is_of_the_whole_run_and_a_small_one_is_not_advised, 0, 2);
     tcase_add_test(tests, known_speeds_limit_the_gain_to_what_the_network_explains);
-    tcase_add_loop_test(tests, nodes_keep_their_ranks_on_new_hosts_that_have_room, 0, 3);
+    tcase_add_loop_test(tests, nodes_keep_their_ranks_on_new_hosts_that_have_room, 0, 5);
     tcase_add_loop_test(
         tests, on_any_network_a_plan_fits_repeats_and_is_no_slower_than_the_plain_ones, 0, 100);
 }

@@ -1,9 +1,11 @@
 #include "harness.h"
 
+#include "base/host_names.h"
 #include "base/in_order.h"
 #include "base/intern.h"
 #include "base/units.h"
 
+#include <string.h>
 #include <unistd.h>
 
 START_TEST(map_agrees_with_a_plain_array)
@@ -107,8 +109,39 @@ START_TEST(parallel_work_is_used_in_order)
 }
 END_TEST
 
+static const struct {
+    const char *hosts[3], *names[2];
+    int32_t numbers[2];
+    const char *ambiguity;
+} spellings[] = {
+    {{"a", "B.site"}, {"b", "A.site"}, .numbers = {1, 0}},
+    {{"a", "b"}, {"ab", NULL}, .numbers = {RW_NO_HOST, RW_NO_HOST}},
+    {{"a.x", "a", "a.y"}, {"a", "A.Y"}, .numbers = {1, 2}},
+    {{"a", "A"}, {"A", "a"}, .numbers = {1, 0}},
+    {{"a", "b"}, {"a.x", "a"}, .numbers = {RW_NO_HOST, 0}},
+    {{"10.0.0.1"}, {"10.0.0.2", "10"}, .numbers = {RW_NO_HOST, RW_NO_HOST}},
+    {{"a.x", "b", "A.y"}, {"b", "a"}, .ambiguity = "the host a could be a.x or A.y"},
+    {{"ab", "AB"}, {"Ab"}, .ambiguity = "the host Ab could be ab or AB"},
+    {{"a", "b"}, {"a.x", "a.y"}, .ambiguity = "the host a could be a.x or a.y"},
+};
+
+START_TEST(hosts_match_by_their_closest_spelling)
+{
+    struct rw_intern hosts = {0};
+    struct rw_error error = {0};
+    int32_t numbers[2];
+    for (size_t i = 0; i < RW_LENGTH(spellings->hosts); i++)
+        rw_intern_text(&hosts, spellings[_i].hosts[i]);
+    int status = rw_match_hosts(&hosts, spellings[_i].names, 2, numbers, &error);
+    ck_assert_pstr_eq(status ? error.message : NULL, spellings[_i].ambiguity);
+    ck_assert(status || !memcmp(numbers, spellings[_i].numbers, sizeof numbers));
+    rw_intern_free(&hosts);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, hosts_match_by_their_closest_spelling, 0, RW_LENGTH(spellings));
     tcase_add_loop_test(tests, map_agrees_with_a_plain_array, 0, 8);
     tcase_add_loop_test(tests, parallel_work_is_used_in_order, 0, 6);
     tcase_add_test(tests, interning_numbers_keys_in_order_of_first_sight);
