@@ -9,8 +9,9 @@
 
 /* Past this many sites, a vertex goes straight to the nearest one with room. */
 enum { MOST_VISITS = 256 };
-/* A move takes the vertex's degree to price, so a hub tries the sites of only so many partners. */
-enum { MOST_PARTNERS = 64 };
+/* A move takes the vertex's degree to price, so a vertex tries the sites of only as many partners
+ * as this many visits to its edges allow. */
+enum { MOST_EDGE_VISITS = 64 * 64 };
 
 struct site {
     RW_ARRAY(int32_t) members;
@@ -95,7 +96,8 @@ static void shed_one(struct balancing *state, int32_t full)
         RW_EACH (member, &state->sites[site].members) {
             reach(state, *member, fallback);
             const int32_t *partners = graph->neighbors + graph->first[*member];
-            for (size_t i = 0; i < RW_MIN(rw_degree(graph, *member), MOST_PARTNERS); i++)
+            size_t degree = rw_degree(graph, *member);
+            for (size_t i = 0; i < degree && i * degree < MOST_EDGE_VISITS; i++)
                 reach(state, *member, state->site_of[partners[i]]);
         }
         site = visits < MOST_VISITS && state->frontier.count ? take_cheapest(state) : fallback;
