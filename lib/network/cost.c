@@ -15,6 +15,8 @@ struct tally {
         double seconds;
     } * ranks;
     struct rw_hop *route;
+    /* The bytes from each node to each, so that a pair is routed once. NULL if flows are fewer. */
+    uint64_t *between;
     /* For the group in hand: its nodes, and each node's place among them, counted from 1. */
     rw_end_list ends;
     uint32_t *end_of;
@@ -30,25 +32,46 @@ static void leave_node(struct tally *tally, int32_t source, int32_t position, ui
     tally->cost.off_node_messages += messages;
 }
 
-static void add_flow(struct tally *tally, const struct rw_flow *flow)
+static void load_route(struct tally *tally, int32_t from, int32_t to, uint64_t bytes)
 {
-    int32_t from = tally->node_of[flow->source], to = tally->node_of[flow->destination];
-    tally->cost.bytes += flow->bytes;
-    tally->cost.messages += flow->messages;
-    if (from == to || from == RW_NO_NODE || to == RW_NO_NODE)
-        return;
-    from = rw_position_of(tally->machine, from);
-    to = rw_position_of(tally->machine, to);
-    leave_node(tally, flow->source, from, flow->bytes, flow->messages);
-    tally->ranks[flow->source].seconds += (double)flow->messages * tally->machine->latency;
-    tally->loads[tally->network.nodes + to] += 2 * flow->bytes;
     if (tally->topology->add_pair) {
-        tally->topology->add_pair(&tally->network, from, to, flow->bytes, tally->loads);
+        tally->topology->add_pair(&tally->network, from, to, bytes, tally->loads);
         return;
     }
     for (int32_t i = tally->topology->route(&tally->network, from, to, tally->route); i--;)
-        tally->loads[tally->route[i].link] +=
-            (tally->route[i].part == RW_WHOLE ? 2 : 1) * flow->bytes;
+        tally->loads[tally->route[i].link] += (tally->route[i].part == RW_WHOLE ? 2 : 1) * bytes;
+}
+
+static void add_flow(struct tally *tally, const struct rw_flow *flow)
+{
+    const struct rw_machine *machine = tally->machine;
+    int32_t sender = tally->node_of[flow->source], receiver = tally->node_of[flow->destination];
+    tally->cost.bytes += flow->bytes;
+    tally->cost.messages += flow->messages;
+    if (sender == receiver || sender == RW_NO_NODE || receiver == RW_NO_NODE)
+        return;
+    int32_t from = rw_position_of(machine, sender), to = rw_position_of(machine, receiver);
+    leave_node(tally, flow->source, from, flow->bytes, flow->messages);
+    tally->ranks[flow->source].seconds += (double)flow->messages * machine->latency;
+    tally->loads[tally->network.nodes + to] += 2 * flow->bytes;
+    if (tally->between)
+        tally->between[(size_t)sender * (size_t)machine->nodes + (size_t)receiver] += flow->bytes;
+    else
+        load_route(tally, from, to, flow->bytes);
+}
+
+static void add_flows(struct tally *tally, const rw_flow_list *flows)
+{
+    const struct rw_machine *machine = tally->machine;
+    size_t nodes = (size_t)machine->nodes, pairs = nodes * nodes;
+    tally->between = pairs < flows->count ? rw_allocate(pairs, sizeof *tally->between) : NULL;
+    RW_EACH (flow, flows)
+        add_flow(tally, flow);
+    for (size_t pair = 0; tally->between && pair < pairs; pair++)
+        if (tally->between[pair])
+            load_route(tally, rw_position_of(machine, (int32_t)(pair / nodes)),
+                       rw_position_of(machine, (int32_t)(pair % nodes)), tally->between[pair]);
+    free(tally->between);
 }
 
 /* NULL for a rank with no node. Until they are used, ends have their node as their key. */
@@ -109,8 +132,7 @@ static void count(struct tally *tally, const struct rw_traffic *traffic)
     tally->ranks = rw_allocate((size_t)traffic->ranks, sizeof *tally->ranks);
     tally->route = rw_allocate((size_t)tally->network.longest_route, sizeof *tally->route);
     tally->end_of = rw_allocate((size_t)tally->machine->nodes, sizeof *tally->end_of);
-    RW_EACH (flow, &traffic->flows)
-        add_flow(tally, flow);
+    add_flows(tally, &traffic->flows);
     const struct rw_spread *spreads = traffic->spreads.items;
     for (size_t first = 0, end = 0; first < traffic->spreads.count; first = end) {
         while (end < traffic->spreads.count && spreads[end].group == spreads[first].group)
