@@ -16,6 +16,16 @@ bool rw_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_siz
     return true;
 }
 
+void rw_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+    const char *bytes = items;
+    size_t ordered = 1;
+    while (ordered < count && compare(bytes + (ordered - 1) * size, bytes + ordered * size) <= 0)
+        ordered++;
+    if (ordered < count)
+        qsort(items, count, size, compare);
+}
+
 static int ascending(const void *left, const void *right)
 {
     return RW_ORDER(*(const double *)left, *(const double *)right);

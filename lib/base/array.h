@@ -35,9 +35,11 @@ bool rw_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_siz
     for (__typeof__(&*(array)->items) item = (array)->items; /* NOLINT */ \
          (item) && (item) < (array)->items + (array)->count; (item)++)
 
-#define RW_SORT(array, compare)                                                              \
-    ((array)->count ? qsort((array)->items, (array)->count, sizeof *(array)->items, compare) \
-                    : (void)0)
+/* As qsort, but quick where the items are in order already. They may be NULL if there are none. */
+void rw_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+
+#define RW_SORT(array, compare) \
+    rw_sort((array)->items, (array)->count, sizeof *(array)->items, compare)
 
 /* Smallest first. */
 void rw_sort_doubles(double *values, size_t count);

@@ -67,7 +67,7 @@ static rw_partnership_list partners(const struct bounding *bounding, const rw_fl
     }
     for (size_t rank = 0, at = 0; rank < (size_t)bounding->ranks; rank++) {
         size_t first = pairs.count;
-        qsort(pairs.items + at, next[rank] - at, sizeof *pairs.items, by_partner);
+        rw_sort(pairs.items + at, next[rank] - at, sizeof *pairs.items, by_partner);
         for (; at < next[rank]; at++) {
             struct rw_partnership pair = pairs.items[at];
             if (pairs.count > first && pairs.items[pairs.count - 1].partner == pair.partner) {
@@ -78,7 +78,7 @@ static rw_partnership_list partners(const struct bounding *bounding, const rw_fl
                 pairs.items[pairs.count++] = pair;
             }
         }
-        qsort(pairs.items + first, pairs.count - first, sizeof *pairs.items, heaviest_first);
+        rw_sort(pairs.items + first, pairs.count - first, sizeof *pairs.items, heaviest_first);
     }
     free(next);
     return pairs;

@@ -32,8 +32,7 @@ static int by_cell_and_site(const void *left, const void *right)
 /* Merges `count` flows into `merged`, which may be the same array, and returns how many remain. */
 static size_t merge(struct rw_flow *flows, size_t count, struct rw_flow *merged)
 {
-    if (count > 1)
-        qsort(flows, count, sizeof *flows, by_cell_and_site);
+    rw_sort(flows, count, sizeof *flows, by_cell_and_site);
     size_t kept = 0;
     for (size_t at = 0; at < count;) {
         struct rw_flow cell = flows[at];
