@@ -13,6 +13,20 @@ enum { MOST_VISITS = 256 };
  * as this many visits to its edges allow. */
 enum { MOST_EDGE_VISITS = 64 * 64 };
 
+/* Past this degree, a vertex's prices stand until one in so many of its partners has moved. */
+enum { MOST_EXACT_DEGREE = 64, PARTNERS_A_REPRICING = 8 };
+
+/* What moving a vertex to a site was last found to cost. */
+struct price {
+    int32_t site; /* counted from 1, so that a zeroed price is for none */
+    float step;
+};
+
+struct vertex {
+    struct price *prices; /* for the fallback, then for each partner tried; NULL until needed */
+    size_t partners_moved;
+};
+
 struct site {
     RW_ARRAY(int32_t) members;
     float cost;     /* of the chain that reaches it */
@@ -27,12 +41,32 @@ struct balancing {
     const struct rw_target *target;
     int32_t *site_of, search;
     struct site *sites;
+    struct vertex *vertices;
     RW_ARRAY(int32_t) frontier;
 };
 
 static int32_t excess(const struct balancing *state, int32_t site)
 {
     return (int32_t)state->sites[site].members.count - state->target->sizes[site];
+}
+
+static void forget_prices(struct vertex *vertex)
+{
+    free(vertex->prices);
+    *vertex = (struct vertex){0};
+}
+
+static void age_prices_around(const struct balancing *state, int32_t moved)
+{
+    const struct rw_graph *graph = state->graph;
+    forget_prices(&state->vertices[moved]);
+    RW_EACH_EDGE (edge, graph, moved) {
+        struct vertex *partner = &state->vertices[graph->neighbors[edge]];
+        size_t degree = rw_degree(graph, graph->neighbors[edge]);
+        if (partner->prices && (degree <= MOST_EXACT_DEGREE ||
+                                ++partner->partners_moved > degree / PARTNERS_A_REPRICING))
+            forget_prices(partner);
+    }
 }
 
 static void move(const struct balancing *state, int32_t vertex, int32_t to)
@@ -43,9 +77,10 @@ static void move(const struct balancing *state, int32_t vertex, int32_t to)
             *member = from->members.items[--from->members.count];
     *RW_PUSH(&state->sites[to].members) = vertex;
     state->site_of[vertex] = to;
+    age_prices_around(state, vertex);
 }
 
-static void reach(struct balancing *state, int32_t vertex, int32_t to)
+static void reach(struct balancing *state, int32_t vertex, int32_t to, struct price *price)
 {
     struct site *site = &state->sites[to];
     if (site->search != state->search) {
@@ -55,12 +90,27 @@ static void reach(struct balancing *state, int32_t vertex, int32_t to)
     if (site->settled || site->priced == vertex + 1)
         return;
     site->priced = vertex + 1;
-    float step = rw_move_cost(state->graph, state->target, state->site_of, vertex, to),
-          cost = state->sites[state->site_of[vertex]].cost + RW_MAX(step, 0);
+    if (price->site != to + 1)
+        *price = (struct price){
+            to + 1, rw_move_cost(state->graph, state->target, state->site_of, vertex, to)};
+    float cost = state->sites[state->site_of[vertex]].cost + RW_MAX(price->step, 0);
     if (cost < site->cost) {
         site->cost = cost;
         site->comer = vertex;
     }
+}
+
+static void reach_from(struct balancing *state, int32_t vertex, int32_t fallback)
+{
+    const int32_t *partners = state->graph->neighbors + state->graph->first[vertex];
+    size_t degree = rw_degree(state->graph, vertex),
+           tried = RW_MIN(degree, 1 + MOST_EDGE_VISITS / RW_MAX(degree, 1));
+    struct vertex *own = &state->vertices[vertex];
+    if (!own->prices)
+        own->prices = rw_allocate(1 + tried, sizeof *own->prices);
+    reach(state, vertex, fallback, own->prices);
+    for (size_t i = 0; i < tried; i++)
+        reach(state, vertex, state->site_of[partners[i]], &own->prices[1 + i]);
 }
 
 static int32_t take_cheapest(struct balancing *state)
@@ -87,19 +137,13 @@ static int32_t nearest_with_room(const struct balancing *state, int32_t from)
 
 static void shed_one(struct balancing *state, int32_t full)
 {
-    const struct rw_graph *graph = state->graph;
     int32_t site = full, fallback = nearest_with_room(state, full);
     state->frontier.count = 0;
     state->sites[full] = (struct site){state->sites[full].members, .search = ++state->search};
     for (int visits = 0; excess(state, site) >= 0; visits++) {
         state->sites[site].settled = true;
-        RW_EACH (member, &state->sites[site].members) {
-            reach(state, *member, fallback);
-            const int32_t *partners = graph->neighbors + graph->first[*member];
-            size_t degree = rw_degree(graph, *member);
-            for (size_t i = 0; i < degree && i * degree < MOST_EDGE_VISITS; i++)
-                reach(state, *member, state->site_of[partners[i]]);
-        }
+        RW_EACH (member, &state->sites[site].members)
+            reach_from(state, *member, fallback);
         site = visits < MOST_VISITS && state->frontier.count ? take_cheapest(state) : fallback;
     }
     while (site != full) {
@@ -111,8 +155,9 @@ static void shed_one(struct balancing *state, int32_t full)
 
 void rw_balance(const struct rw_graph *graph, const struct rw_target *target, int32_t *site_of)
 {
-    struct balancing state = {graph, target, site_of,
-                              .sites = rw_allocate((size_t)target->sites, sizeof *state.sites)};
+    struct balancing state = {
+        graph, target, site_of, .sites = rw_allocate((size_t)target->sites, sizeof *state.sites),
+        .vertices = rw_allocate((size_t)graph->vertices, sizeof *state.vertices)};
     for (int32_t vertex = 0; vertex < graph->vertices; vertex++)
         *RW_PUSH(&state.sites[site_of[vertex]].members) = vertex;
     for (int32_t site = 0; site < target->sites; site++)
@@ -120,6 +165,9 @@ void rw_balance(const struct rw_graph *graph, const struct rw_target *target, in
             shed_one(&state, site);
     for (int32_t site = 0; site < target->sites; site++)
         free(state.sites[site].members.items);
+    for (int32_t vertex = 0; vertex < graph->vertices; vertex++)
+        free(state.vertices[vertex].prices);
+    free(state.vertices);
     free(state.sites);
     free(state.frontier.items);
 }
