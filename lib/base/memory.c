@@ -1,10 +1,14 @@
 #include "base/memory.h"
 
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
+
+enum { HUGE_PAGE = 2 << 20, LEAST_FOR_HUGE_PAGES = 16 * HUGE_PAGE };
 
 void rw_out_of_memory(void)
 {
@@ -12,9 +16,19 @@ void rw_out_of_memory(void)
     _exit(2);
 }
 
+/* Faulting in a large block by small pages can take longer than filling it. It is only a hint. */
+static void prefer_huge_pages(char *block, size_t bytes)
+{
+    size_t skipped = -(uintptr_t)block % HUGE_PAGE;
+    madvise(block + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
+
 void *rw_allocate(size_t count, size_t size)
 {
-    return rw_need(calloc(count ? count : 1, size));
+    void *block = rw_need(calloc(count ? count : 1, size));
+    if (count * size >= LEAST_FOR_HUGE_PAGES)
+        prefer_huge_pages(block, count * size);
+    return block;
 }
 
 void *rw_duplicate(const void *items, size_t count, size_t size)
