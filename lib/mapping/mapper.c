@@ -12,7 +12,7 @@ static const double least_time_gain = 0.02, least_hop_gain = 0.05;
 /* Of two placements, one with a tenth less modelled time may have about 1% more hop-bytes. */
 static const double time_exponent = 0.1;
 
-enum { USUAL_RANKS = 4096, MOST_BUDGET_GROWTH = 8 };
+enum { USUAL_RANKS = 4096, MOST_BUDGET_GROWTH = 8, MOST_BUDGET_CUT = 4 };
 
 struct planning {
     const struct rw_traffic *traffic;
@@ -31,6 +31,16 @@ struct rw_budget rw_budget_of(enum rw_effort effort, int32_t ranks)
                                                [RW_LONGEST_SEARCH] = {1.2e10, 25000, 16}};
     struct rw_budget budget = budgets[effort];
     budget.visits *= RW_MIN(RW_MAX((double)ranks / USUAL_RANKS, 1), MOST_BUDGET_GROWTH);
+    return budget;
+}
+
+/* Reading, cutting and costing grow with the edges whatever the budget, so the search makes room.
+ */
+static struct rw_budget budget_for(const struct rw_graph *graph, enum rw_effort effort)
+{
+    struct rw_budget budget = rw_budget_of(effort, graph->vertices);
+    double density = (double)graph->first[graph->vertices] / RW_DENSE_EDGES;
+    budget.visits /= RW_MIN(RW_MAX(density, 1), MOST_BUDGET_CUT);
     return budget;
 }
 
@@ -106,7 +116,10 @@ static void try_plain_policies(struct planning *state, int32_t *node_of)
     struct rw_cost *costs = state->plan.plain;
     for (enum rw_policy policy = 0; policy < RW_POLICY_CUSTOM; policy++) {
         rw_place(policy, state->loads, state->machine->nodes, node_of);
-        costs[policy] = rw_cost_of(state->traffic, state->machine, node_of);
+        bool is_current = !memcmp(node_of, state->machine->node_of,
+                                  (size_t)state->traffic->ranks * sizeof *node_of);
+        costs[policy] =
+            is_current ? state->plan.before : rw_cost_of(state->traffic, state->machine, node_of);
         state->slowest_allowed = RW_MIN(state->slowest_allowed, costs[policy].seconds);
     }
     for (enum rw_policy policy = 0; policy < RW_POLICY_CUSTOM; policy++) {
@@ -148,7 +161,7 @@ struct rw_plan rw_plan_make(const struct rw_traffic *traffic, const struct rw_ma
     int32_t *node_of = rw_allocate((size_t)traffic->ranks, sizeof *node_of);
     try_plain_policies(&state, node_of);
     if (effort != RW_PLAIN_POLICIES && prepare_search(&state)) {
-        struct rw_budget budget = rw_budget_of(effort, traffic->ranks);
+        struct rw_budget budget = budget_for(&state.graph, effort);
         rw_search(&state.graph, &state.nodes, budget, consider, &state, node_of);
         rw_relieve_links(traffic, &state.graph, &state.nodes, rw_budget_share(budget, 0.15),
                          consider, &state, node_of);

@@ -179,12 +179,17 @@ static void improve_trial(struct searching *state, struct rw_budget budget)
     anneal_trial(state, budget, working_heat(state));
 }
 
+static double cutting_visits(const struct rw_graph *graph)
+{
+    return VISITS_A_METIS_EDGE * sweep_visits(graph, &flat);
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static void try_multilevel(struct searching *state, struct rw_budget budget)
 {
     const struct rw_graph *graph = state->graph;
     double annealing = budget.most_sweeps * sweep_visits(graph, state->target),
-           cutting = VISITS_A_METIS_EDGE * sweep_visits(graph, &flat);
+           cutting = cutting_visits(graph);
     int starts = (int)RW_MAX(RW_MIN(budget.visits / annealing, budget.most_starts), 1);
     budget.visits /= starts;
     int attempts = (int)RW_MAX(RW_MIN(budget.visits / cutting / 8, MOST_METIS_ATTEMPTS), 1);
@@ -202,8 +207,11 @@ void rw_search(const struct rw_graph *graph, const struct rw_target *target,
     struct searching state = {graph,    target,     take, context, best, rw_allocate(bytes, 1),
                               INFINITY, .random = 1};
     state.spare_offers = budget.visits / VISITS_AN_OFFERED_EDGE / sweep_visits(graph, &flat);
+    bool slow_to_cut =
+        graph->first[graph->vertices] > RW_DENSE_EDGES && cutting_visits(graph) > budget.visits;
     struct rw_lattice lattice;
-    if (rw_lattice_find(graph, &lattice)) {
+    bool is_grid = rw_lattice_find(graph, &lattice);
+    if (is_grid) {
         if (target->equal_sizes)
             try_tilings(&state, &lattice, rw_budget_share(budget, 0.25));
         double tiled = state.least;
@@ -214,7 +222,8 @@ void rw_search(const struct rw_graph *graph, const struct rw_target *target,
         free(lattice.point_of);
     }
     /* Short annealings find the best overall layout, and one long one makes the most of it. */
-    try_multilevel(&state, rw_budget_share(budget, 0.3));
+    if (!is_grid || !slow_to_cut)
+        try_multilevel(&state, rw_budget_share(budget, 0.3));
     budget.most_sweeps *= LONG_ANNEALING;
     memcpy(state.trial, best, bytes);
     anneal_trial(&state, rw_budget_share(budget, 0.65), working_heat(&state));

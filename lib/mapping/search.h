@@ -4,6 +4,9 @@
 
 #include "mapping/target.h"
 
+/* Past this many edges, the steps that no budget limits take seconds each. */
+enum { RW_DENSE_EDGES = 4000000 };
+
 /* Counted rather than timed, so that the answer does not depend on the machine's speed. */
 struct rw_budget {
     double visits;       /* to edges, each of about a nanosecond */
