@@ -123,9 +123,8 @@ int rw_advise(struct rw_advice *advice, const struct rw_profile *profile,
         return -1;
     advice->partners_by_location = profile->functions[RW_MPI_Comm_split_type].calls;
     advice->bound = rw_lower_bound(traffic, machine);
-    advice->swaps = rw_plan_node_swaps(traffic, machine, options->effort);
-    advice->plan =
-        rw_plan_make(traffic, machine, options->whole_nodes ? RW_PLAIN_POLICIES : options->effort);
+    enum rw_effort effort = options->whole_nodes ? RW_PLAIN_POLICIES : options->effort;
+    advice->plan = rw_plan_with_swaps(traffic, machine, effort, options->effort, &advice->swaps);
     if (options->whole_nodes || advice->swaps.after.seconds < advice->plan.after.seconds / as_good)
         take_swaps(advice);
 

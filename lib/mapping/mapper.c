@@ -154,34 +154,53 @@ static void try_spare_room(struct planning *state, struct rw_budget budget)
     free(padded.first);
 }
 
+static void place_ranks(struct planning *state, enum rw_effort effort, bool searchable)
+{
+    int32_t *node_of = rw_allocate((size_t)state->traffic->ranks, sizeof *node_of);
+    try_plain_policies(state, node_of);
+    if (effort != RW_PLAIN_POLICIES && searchable) {
+        struct rw_budget budget = budget_for(&state->graph, effort);
+        rw_search(&state->graph, &state->nodes, budget, consider, state, node_of);
+        rw_relieve_links(state->traffic, &state->graph, &state->nodes,
+                         rw_budget_share(budget, 0.15), consider, state, node_of);
+        try_spare_room(state, rw_budget_share(budget, 0.25));
+    }
+    free(node_of);
+}
+
+/* Borrows the graph and the target of a planning that has considered nothing yet. */
+static struct rw_plan swap_nodes(const struct planning *begun, enum rw_effort effort,
+                                 bool searchable)
+{
+    struct planning state = *begun;
+    size_t ranks = (size_t)state.traffic->ranks;
+    state.plan.node_of = rw_duplicate(begun->plan.node_of, ranks, sizeof(int32_t));
+    if (searchable && state.nodes.distance) {
+        int32_t *node_of = rw_duplicate(begun->plan.node_of, ranks, sizeof *node_of);
+        rw_rearrange(&state.graph, &state.nodes,
+                     rw_budget_share(rw_budget_of(effort, state.machine->nodes), 0.1), node_of);
+        consider(&state, node_of);
+        free(node_of);
+    }
+    return state.plan;
+}
+
 struct rw_plan rw_plan_make(const struct rw_traffic *traffic, const struct rw_machine *machine,
                             enum rw_effort effort)
 {
     struct planning state = begin(traffic, machine);
-    int32_t *node_of = rw_allocate((size_t)traffic->ranks, sizeof *node_of);
-    try_plain_policies(&state, node_of);
-    if (effort != RW_PLAIN_POLICIES && prepare_search(&state)) {
-        struct rw_budget budget = budget_for(&state.graph, effort);
-        rw_search(&state.graph, &state.nodes, budget, consider, &state, node_of);
-        rw_relieve_links(traffic, &state.graph, &state.nodes, rw_budget_share(budget, 0.15),
-                         consider, &state, node_of);
-        try_spare_room(&state, rw_budget_share(budget, 0.25));
-    }
-    free(node_of);
+    place_ranks(&state, effort, effort != RW_PLAIN_POLICIES && prepare_search(&state));
     return finish(&state);
 }
 
-struct rw_plan rw_plan_node_swaps(const struct rw_traffic *traffic,
-                                  const struct rw_machine *machine, enum rw_effort effort)
+struct rw_plan rw_plan_with_swaps(const struct rw_traffic *traffic,
+                                  const struct rw_machine *machine, enum rw_effort effort,
+                                  enum rw_effort swap_effort, struct rw_plan *swaps)
 {
     struct planning state = begin(traffic, machine);
-    if (prepare_search(&state) && state.nodes.distance) {
-        int32_t *node_of = rw_duplicate(machine->node_of, (size_t)traffic->ranks, sizeof *node_of);
-        rw_rearrange(&state.graph, &state.nodes,
-                     rw_budget_share(rw_budget_of(effort, machine->nodes), 0.1), node_of);
-        consider(&state, node_of);
-        free(node_of);
-    }
+    bool searchable = prepare_search(&state);
+    *swaps = swap_nodes(&state, swap_effort, searchable);
+    place_ranks(&state, effort, searchable);
     return finish(&state);
 }
 

@@ -21,9 +21,11 @@ struct rw_plan {
  * never slower than the machine's own placement, and the same input gives the same plan. */
 struct rw_plan rw_plan_make(const struct rw_traffic *traffic, const struct rw_machine *machine,
                             enum rw_effort effort);
-/* The best plan that keeps each node's ranks together, and moves them only as a whole. */
-struct rw_plan rw_plan_node_swaps(const struct rw_traffic *traffic,
-                                  const struct rw_machine *machine, enum rw_effort effort);
+/* Also finds the best plan that keeps each node's ranks together, and moves them only as a whole.
+ */
+struct rw_plan rw_plan_with_swaps(const struct rw_traffic *traffic,
+                                  const struct rw_machine *machine, enum rw_effort effort,
+                                  enum rw_effort swap_effort, struct rw_plan *swaps);
 void rw_plan_free(struct rw_plan *plan);
 
 struct rw_budget rw_budget_of(enum rw_effort effort, int32_t ranks);

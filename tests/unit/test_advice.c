@@ -184,9 +184,9 @@ START_TEST(on_any_network_a_plan_fits_repeats_and_is_no_slower_than_the_plain_on
     seed_random(_i);
     int32_t ranks = random_machine(&machine);
     struct rw_traffic traffic = random_traffic(ranks, 100000);
-    struct rw_plan plan = rw_plan_make(&traffic, &machine, RW_FULL_SEARCH),
-                   again = rw_plan_make(&traffic, &machine, RW_FULL_SEARCH),
-                   swaps = rw_plan_node_swaps(&traffic, &machine, RW_FULL_SEARCH);
+    struct rw_plan plan = rw_plan_make(&traffic, &machine, RW_FULL_SEARCH), swaps,
+                   again = rw_plan_with_swaps(&traffic, &machine, RW_FULL_SEARCH, RW_FULL_SEARCH,
+                                              &swaps);
     int32_t *loads = rw_node_loads(plan.node_of, ranks, machine.nodes);
     for (int32_t node = 0; node < machine.nodes; node++)
         ck_assert(loads[node] >= 1 && loads[node] <= machine.capacities[node]);
