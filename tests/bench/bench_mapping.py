@@ -1,8 +1,9 @@
 """The mapper beside Scotch, its time and memory at scale, and a predicted gain beside a measured one.
 
-    python3 -m bench.bench_mapping [quality] [scale] [gain]
+    python3 -m bench.bench_mapping [quality] [scale] [dense] [gain]
 """
 
+import itertools
 import json
 import math
 import os
@@ -103,6 +104,21 @@ def scale(folder):
     print(f"3D halo of {ranks} ranks: {seconds:.0f} s, {memory / 2**20:.0f} MiB, {ratio:.2f} of the hop-bytes of cubes")
 
 
+def dense(folder):
+    """The matrix is written as it is made, since it would take gigabytes as a Counter."""
+    width, height = 128, 256
+    ranks = width * height
+    order = random.Random(1).sample(range(1, ranks + 1), ranks)
+    groups = [order[start : start + width] for start in range(0, ranks, width)] + [order[x::width] for x in range(width)]
+    with open(folder / "traffic.mtx", "w") as file:
+        file.write(f"%%MatrixMarket matrix coordinate integer general\n{ranks} {ranks} {ranks * (width + height - 2)}\n")
+        for group in groups:
+            file.writelines(f"{source} {destination} 4096\n" for source, destination in itertools.permutations(group, 2))
+    for network, size in (("switch:512", 64), ("torus:8x8x8", 64), ("torus:16x16x16", 8), ("torus:32x32x32", 1)):
+        _, seconds, memory = remap(folder, network, size)
+        print(f"Transposes of {ranks} ranks on {network}: {seconds:.0f} s, {memory / 2**20:.0f} MiB", flush=True)
+
+
 def gain(folder):
     """The link speed is left to its default, as most users would leave it."""
     (mpi,) = (mpi for mpi in MPIS if mpi.name == "openmpi")
@@ -126,7 +142,7 @@ def gain(folder):
 
 
 def main():
-    parts = {part.__name__: part for part in (quality, scale, gain)}
+    parts = {part.__name__: part for part in (quality, scale, dense, gain)}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory(prefix="rankwise-bench-") as folder:
             parts[name](Path(folder))

@@ -1,5 +1,6 @@
 #include "harness.h"
 
+#include "mapping/balance.h"
 #include "mapping/lattice.h"
 #include "mapping/mapper.h"
 
@@ -198,8 +199,31 @@ START_TEST(placements_are_named_also_on_unequal_nodes)
 }
 END_TEST
 
+/* Every pair talks, and those of one clique far more, so the best balance is the cliques. */
+START_TEST(balancing_dense_traffic_sends_the_strays_home)
+{
+    enum { SITES = 4, SIZE = 40, RANKS = SITES * SIZE, STRAYS = 30 };
+    static const int32_t sizes[SITES] = {SIZE, SIZE, SIZE, SIZE};
+    struct rw_traffic traffic = {.ranks = RANKS};
+    int32_t site_of[RANKS];
+    for (int32_t rank = 0; rank < RANKS; rank++) {
+        site_of[rank] = rank < STRAYS ? 0 : rank % SITES;
+        for (int32_t other = 0; other < RANKS; other++)
+            *RW_PUSH(&traffic.flows) = (struct rw_flow){
+                rank, other, rank % SITES == other % SITES ? 100 : 1, .messages = 1};
+    }
+    struct rw_graph graph = rw_graph_make(&traffic, 0);
+    rw_balance(&graph, &(struct rw_target){SITES, .sizes = sizes}, site_of);
+    for (int32_t rank = 0; rank < RANKS; rank++)
+        ck_assert_int_eq(site_of[rank], rank % SITES);
+    rw_graph_free(&graph);
+    rw_traffic_free(&traffic);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, balancing_dense_traffic_sends_the_strays_home);
     tcase_add_loop_test(tests, costs_and_cells_equal_those_of_the_dense_matrix, 0, 10);
     tcase_add_loop_test(tests, a_plan_keeps_each_load_is_never_worse_and_repeats, 0, 10);
     tcase_add_loop_test(tests, a_shuffled_ring_is_cut_once_a_node_and_then_left_alone, 0, 10);
