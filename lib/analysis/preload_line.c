@@ -54,24 +54,27 @@ char *rw_extend_preloads(rw_words *line, const struct rw_syntax *syntax, const c
 {
     struct rw_line_facts facts =
         rw_read_launch_line(syntax, (const char *const *)line->items, line->count);
-    const char *for_all = library;
+    char *for_all = rw_format("%s", library);
     bool launcher_has_it = false, passed_by_name = false, set_for_all = false;
     for (size_t i = 0; i < line->count; i++) {
         char **word = &line->items[i];
-        const char *before = i ? word[-1] : "", *rest = after_name(*word), *value = NULL;
+        const char *before = i ? word[-1] : "", *rest = after_name(*word);
         if (!rest)
             continue;
-        if (*rest == '=')
-            value = put_first(word, (size_t)(rest + 1 - *word), library);
-        else if (takes_name_and_value(before) && i + 1 < line->count)
-            value = put_first(word + 1, 0, library);
-
+        bool in_next = *rest != '=';
+        if (in_next && !(takes_name_and_value(before) && i + 1 < line->count)) {
+            passed_by_name |= i > facts.launcher_at;
+            continue;
+        }
+        const char *value = in_next ? put_first(word + 1, 0, library)
+                                    : put_first(word, (size_t)(rest + 1 - *word), library);
         if (i < facts.launcher_at) {
-            launcher_has_it |= value != NULL;
+            launcher_has_it = true;
             /* In a shell's command, the value does not end with the word. */
-            for_all = value && strcmp(before, "-c") != 0 ? value : for_all;
-        } else if (!value) {
-            passed_by_name = true;
+            if (strcmp(before, "-c") != 0) {
+                free(for_all);
+                for_all = rw_format("%s", value);
+            }
         } else if (!facts.several_programs || (export_option && !strcmp(before, export_option))) {
             set_for_all = true;
         }
@@ -79,5 +82,8 @@ char *rw_extend_preloads(rw_words *line, const struct rw_syntax *syntax, const c
     if (passed_by_name && !launcher_has_it)
         extend_in_shell(line, library);
     bool inherited = launcher_has_it && facts.starts_launcher && !export_option;
-    return set_for_all || passed_by_name || inherited ? NULL : rw_format("%s", for_all);
+    if (!set_for_all && !passed_by_name && !inherited)
+        return for_all;
+    free(for_all);
+    return NULL;
 }
