@@ -149,7 +149,7 @@ static bool replaces_option(const struct rw_syntax *syntax,
         return true;
     if (exceptions->keeps_placement || is_among(option, exceptions->kept))
         return false;
-    if (is_among(option, syntax->doubtful_options))
+    if (option->value && is_among(option, syntax->doubtful_options))
         return syntax->sets_placement(option->value) &&
                !is_listed(option->value, strlen(option->value), exceptions->kept);
     return is_among(option, syntax->placement_flags) || is_among(option, syntax->placement_options);

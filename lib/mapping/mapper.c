@@ -19,7 +19,9 @@ struct planning {
     const struct rw_machine *machine;
     int32_t *loads;
     struct rw_graph graph;
+    size_t edges;
     struct rw_target nodes;
+    bool searchable; /* the graph and the nodes are made, and placements can differ in cost */
     struct rw_plan plan;
     double slowest_allowed, least_score;
 };
@@ -36,10 +38,10 @@ struct rw_budget rw_budget_of(enum rw_effort effort, int32_t ranks)
 
 /* Reading, cutting and costing grow with the edges whatever the budget, so the search makes room.
  */
-static struct rw_budget budget_for(const struct rw_graph *graph, enum rw_effort effort)
+static struct rw_budget budget_for(const struct planning *state, enum rw_effort effort)
 {
-    struct rw_budget budget = rw_budget_of(effort, graph->vertices);
-    double density = (double)graph->first[graph->vertices] / RW_DENSE_EDGES;
+    struct rw_budget budget = rw_budget_of(effort, state->traffic->ranks);
+    double density = (double)state->edges / RW_DENSE_EDGES;
     budget.visits /= RW_MIN(RW_MAX(density, 1), MOST_BUDGET_CUT);
     return budget;
 }
@@ -88,18 +90,20 @@ static struct planning begin(const struct rw_traffic *traffic, const struct rw_m
                              .least_score = INFINITY};
 }
 
-/* False if no placement can differ in cost from any other. */
-static bool prepare_search(struct planning *state)
+static void prepare_search(struct planning *state)
 {
     const struct rw_machine *machine = state->machine;
     int32_t ranks = state->traffic->ranks;
     if (machine->nodes == 1 || state->plan.before.seconds == 0)
-        return false;
+        return;
     /* A node's ranks share its link, but wait out their latencies side by side. */
-    state->graph = rw_graph_make(state->traffic,
-                                 machine->latency * machine->bandwidth * machine->nodes / ranks);
+    struct rw_graph graph = rw_graph_make(state->traffic, machine->latency * machine->bandwidth *
+                                                              machine->nodes / ranks);
+    state->graph = graph;
+    state->edges = graph.first[ranks];
     state->nodes = rw_target_of_nodes(machine, state->loads);
-    return rw_graph_weight(&state->graph) > 0 && (state->nodes.distance || machine->nodes < ranks);
+    state->searchable =
+        rw_graph_weight(&state->graph) > 0 && (state->nodes.distance || machine->nodes < ranks);
 }
 
 static struct rw_plan finish(struct planning *state)
@@ -154,12 +158,12 @@ static void try_spare_room(struct planning *state, struct rw_budget budget)
     free(padded.first);
 }
 
-static void place_ranks(struct planning *state, enum rw_effort effort, bool searchable)
+static void place_ranks(struct planning *state, enum rw_effort effort)
 {
     int32_t *node_of = rw_allocate((size_t)state->traffic->ranks, sizeof *node_of);
     try_plain_policies(state, node_of);
-    if (effort != RW_PLAIN_POLICIES && searchable) {
-        struct rw_budget budget = budget_for(&state->graph, effort);
+    if (effort != RW_PLAIN_POLICIES && state->searchable) {
+        struct rw_budget budget = budget_for(state, effort);
         rw_search(&state->graph, &state->nodes, budget, consider, state, node_of);
         rw_relieve_links(state->traffic, &state->graph, &state->nodes,
                          rw_budget_share(budget, 0.15), consider, state, node_of);
@@ -169,13 +173,12 @@ static void place_ranks(struct planning *state, enum rw_effort effort, bool sear
 }
 
 /* Borrows the graph and the target of a planning that has considered nothing yet. */
-static struct rw_plan swap_nodes(const struct planning *begun, enum rw_effort effort,
-                                 bool searchable)
+static struct rw_plan swap_nodes(const struct planning *begun, enum rw_effort effort)
 {
     struct planning state = *begun;
     size_t ranks = (size_t)state.traffic->ranks;
     state.plan.node_of = rw_duplicate(begun->plan.node_of, ranks, sizeof(int32_t));
-    if (searchable && state.nodes.distance) {
+    if (state.searchable && state.nodes.distance) {
         int32_t *node_of = rw_duplicate(begun->plan.node_of, ranks, sizeof *node_of);
         rw_rearrange(&state.graph, &state.nodes,
                      rw_budget_share(rw_budget_of(effort, state.machine->nodes), 0.1), node_of);
@@ -189,7 +192,9 @@ struct rw_plan rw_plan_make(const struct rw_traffic *traffic, const struct rw_ma
                             enum rw_effort effort)
 {
     struct planning state = begin(traffic, machine);
-    place_ranks(&state, effort, effort != RW_PLAIN_POLICIES && prepare_search(&state));
+    if (effort != RW_PLAIN_POLICIES)
+        prepare_search(&state);
+    place_ranks(&state, effort);
     return finish(&state);
 }
 
@@ -198,9 +203,9 @@ struct rw_plan rw_plan_with_swaps(const struct rw_traffic *traffic,
                                   enum rw_effort swap_effort, struct rw_plan *swaps)
 {
     struct planning state = begin(traffic, machine);
-    bool searchable = prepare_search(&state);
-    *swaps = swap_nodes(&state, swap_effort, searchable);
-    place_ranks(&state, effort, searchable);
+    prepare_search(&state);
+    *swaps = swap_nodes(&state, swap_effort);
+    place_ranks(&state, effort);
     return finish(&state);
 }
 
