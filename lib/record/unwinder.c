@@ -62,7 +62,12 @@ static bool is_loaded(void)
 
 int rw_backtrace(void **addresses, int most)
 {
-    return is_loaded() ? unwinder.backtrace(addresses, most) : 0;
+    int count = is_loaded() ? unwinder.backtrace(addresses, most) : 0;
+    /* Older versions give the byte before each address, unless they fall back on their slow way. */
+    if (count > 1 && (char *)addresses[1] + 1 == __builtin_return_address(0))
+        for (int i = 0; i < count; i++)
+            addresses[i] = (char *)addresses[i] + 1;
+    return count;
 }
 
 #ifdef __x86_64__
