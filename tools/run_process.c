@@ -5,17 +5,16 @@
 #include "command.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { WATCH_MICROSECONDS = 50 * 1000, WITNESS_MILLISECONDS = 100 };
+enum { WATCH_MICROSECONDS = 50 * 1000, WITNESS_NANOSECONDS = 100 * 1000 * 1000 };
 
 static _Noreturn void become(char **command)
 {
@@ -25,58 +24,68 @@ static _Noreturn void become(char **command)
     _exit(rw_exec_failure_status(cause));
 }
 
+static sigset_t only(int number)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    return set;
+}
+
 static void end_by_signal(int number)
 {
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, number);
+    sigset_t fatal = only(number);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     signal(number, SIG_DFL);
-    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    sigprocmask(SIG_UNBLOCK, &fatal, NULL);
     raise(number);
 }
 
 /* A signal from the terminal or a scheduler, or one to the process group, reaches the command by
- * itself and must not be relayed as well. An idle sibling that reports its own signals tells those
- * from the ones sent to us alone. */
+ * itself and must not be relayed as well. An idle sibling, which is asked whether it has the signal
+ * too, tells those from the ones sent to us alone. */
 struct witness {
     pid_t process;
-    int reports;
+    int socket;
 };
 
-static struct witness start_witness(const sigset_t *signals)
+/* A scheduler signals a job's processes one by one, so the witness allows for coming last. */
+static _Noreturn void answer_questions(int socket)
+{
+    /* So that `pkill rankwise` counts as a signal to us alone. */
+    prctl(PR_SET_NAME, "signal-witness");
+    for (sigset_t asked; recv(socket, &asked, sizeof asked, 0) == sizeof asked;) {
+        bool seen = sigtimedwait(&asked, NULL, &(struct timespec){0, WITNESS_NANOSECONDS}) > 0;
+        send(socket, &seen, sizeof seen, MSG_NOSIGNAL);
+    }
+    _exit(0);
+}
+
+static struct witness start_witness(void)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC))
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
         return (struct witness){-1, -1};
-    pid_t parent = getpid(), process = fork();
+    pid_t process = fork();
     if (process == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        /* So that `pkill rankwise` counts as a signal to us alone. */
-        prctl(PR_SET_NAME, "signal-witness");
-        for (int number; getppid() == parent;)
-            if ((number = sigwaitinfo(signals, NULL)) > 0 &&
-                write(ends[1], &number, sizeof number) < 0)
-                break;
-        _exit(0);
+        close(ends[0]);
+        answer_questions(ends[1]);
     }
     close(ends[1]);
     return (struct witness){process, ends[0]};
 }
 
-static bool also_saw(struct witness witness, int signal_number)
+static bool also_saw(struct witness witness, int number)
 {
-    int number;
-    while (poll(&(struct pollfd){witness.reports, POLLIN, 0}, 1, WITNESS_MILLISECONDS) > 0 &&
-           read(witness.reports, &number, sizeof number) == sizeof number)
-        if (number == signal_number)
-            return true;
-    return false;
+    sigset_t asked = only(number);
+    bool seen;
+    return send(witness.socket, &asked, sizeof asked, MSG_NOSIGNAL) > 0 &&
+           recv(witness.socket, &seen, sizeof seen, 0) > 0 && seen;
 }
 
 static int wait_and_relay(pid_t child, const sigset_t *awaited)
 {
-    struct witness witness = start_witness(awaited);
+    struct witness witness = start_witness();
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {
         int number = sigwaitinfo(awaited, NULL);

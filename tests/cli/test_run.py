@@ -20,6 +20,11 @@ def process_status(pid):
         return ""
 
 
+def witness_of(job):
+    """The process by which `rankwise run` tells whom a signal was sent to, once it has begun."""
+    return next((pid for pid in descendants(job.pid) if "(signal-witness)" in process_status(pid)), None)
+
+
 class Run(TestCase):
     def job(self, mpi, before=(), after=(), program=None, status=0):
         program = program or [mpi.compile(REPO / "share/examples/ring.c"), 0, 3, 8]
@@ -92,13 +97,13 @@ class Run(TestCase):
             self.assertLess(time.monotonic(), deadline)
             time.sleep(0.02)
 
-    def start_idle_job(self, trapped):
-        """Returns the job, and the process id of its command."""
-        script = f"trap 'exit 9' {trapped}; echo $$ >pid; mv pid ready; "
+    def start_idle_job(self, trapped, prelude=""):
+        """Returns the job, which leads a process group, and the process id of its command."""
+        script = f"{prelude}trap 'exit 9' {trapped}; echo $$ >pid; mv pid ready; "
         script += "while test -e ready; do sleep 0.05; done"
         ready = self.scratch / "ready"
         ready.unlink(missing_ok=True)
-        job = self.enterContext(Process([RANKWISE, "run", "sh", "-c", script], cwd=self.scratch))
+        job = self.enterContext(Process(["setsid", RANKWISE, "run", "sh", "-c", script], cwd=self.scratch))
         self.await_that(ready.exists)
         return job, int(ready.read_text())
 
@@ -109,9 +114,8 @@ class Run(TestCase):
             self.assertEqual(job.wait(status=None, timeout=30).returncode, 9)
 
     def test_a_signal_to_every_process_named_rankwise_reaches_the_command(self):
-        job, command = self.start_idle_job("TERM")
-        self.await_that(lambda: set(descendants(job.pid)) - {command, *descendants(command)})
-        time.sleep(0.2)
+        job, _ = self.start_idle_job("TERM")
+        self.await_that(lambda: witness_of(job))
         for pid in [*descendants(job.pid), job.pid]:
             if process_status(pid).startswith(f"{pid} (rankwise)"):
                 os.kill(pid, signal.SIGTERM)
@@ -122,10 +126,16 @@ class Run(TestCase):
         os.kill(job.pid, signal.SIGKILL)
         self.await_that(lambda: not re.search(r"\) [RSD]", process_status(command)))
 
-    def test_a_signal_to_the_whole_group_arrives_once(self):
-        script = "trap 'echo got' USR1; sleep 0.5; kill -USR1 0; sleep 1; echo done"
-        result = run(["setsid", "--wait", RANKWISE, "run", "sh", "-c", script], cwd=self.scratch)
-        self.assertEqual(result.stdout, "got\ndone\n")
+    def test_a_signal_to_the_whole_group_arrives_once_however_late_the_witness_runs(self):
+        job, _ = self.start_idle_job("USR2", "trap 'echo got' USR1; ")
+        self.await_that(lambda: witness_of(job))
+        witness = witness_of(job)
+        os.kill(witness, signal.SIGSTOP)
+        os.killpg(job.pid, signal.SIGUSR1)
+        time.sleep(0.5)
+        os.kill(witness, signal.SIGCONT)
+        os.kill(job.pid, signal.SIGUSR2)
+        self.assertEqual(job.wait(status=9).stdout, "got\n")
 
     @each_mpi(only=["openmpi", "openmpi5"])
     def test_a_program_is_found_in_the_working_directory(self, mpi):
