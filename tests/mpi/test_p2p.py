@@ -88,6 +88,13 @@ class Messages(ScenarioCase):
 
 
 class Datatypes(ScenarioCase):
+    # On a busy machine Open MPI waits a time slice for every few fragments, which are 32 KiB.
+    LARGE_FRAGMENTS = {
+        "OMPI_MCA_btl_vader_max_send_size": 1 << 20,
+        "OMPI_MCA_btl_vader_free_list_inc": 1,
+        "OMPI_MCA_btl_vader_segment_size": 16 << 20,
+    }
+
     def check(self, run, size, messages, send="MPI_Send", receive="MPI_Recv"):
         self.assert_bytes(run, {send: (size, 0), receive: (0, size)})
         self.assert_matrix(run, {(0, 1): (size, messages)})
@@ -111,8 +118,10 @@ class Datatypes(ScenarioCase):
 
     @each_mpi(counts=True)
     def test_message_over_2_gib(self, mpi, large):
-        self.check(self.play(mpi, "datatypes", "huge", 2, large), 2_147_483_656, 1)
+        run = self.play(mpi, "datatypes", "huge", 2, large, env=self.LARGE_FRAGMENTS)
+        self.check(run, 2_147_483_656, 1)
 
     @each_mpi()
     def test_count_times_size_over_4_gib(self, mpi):
-        self.check(self.play(mpi, "datatypes", "huge_product", 2), 2**32 + 2**20, 1)
+        run = self.play(mpi, "datatypes", "huge_product", 2, env=self.LARGE_FRAGMENTS)
+        self.check(run, 2**32 + 2**20, 1)
