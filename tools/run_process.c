@@ -4,9 +4,11 @@
 #include "base/array.h"
 #include "command.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -137,12 +139,24 @@ static bool is_running(pid_t process)
     return name_end && strncmp(name_end, ") Z", 3) != 0;
 }
 
+/* closefrom needs glibc 2.34, which many clusters lack. */
+static void close_all_but(int kept)
+{
+    DIR *directory = opendir("/proc/self/fd");
+    if (!directory)
+        return;
+    for (const struct dirent *entry; (entry = readdir(directory));) {
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        if (*entry->d_name != '.' && fd != kept && fd != dirfd(directory))
+            close(fd);
+    }
+    closedir(directory);
+}
+
 /* It keeps only standard error, so a launcher notices the rank's death as soon as ever. */
 static _Noreturn void watch(pid_t process, rw_ending_listener *listener, void *context)
 {
-    close(STDIN_FILENO);
-    close(STDOUT_FILENO);
-    closefrom(STDERR_FILENO + 1);
+    close_all_but(STDERR_FILENO);
     while (is_running(process))
         usleep(WATCH_MICROSECONDS);
     listener(context, -1);

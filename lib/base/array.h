@@ -32,7 +32,7 @@ bool rw_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_siz
 #define RW_PUSH(array) ((__typeof__(&*(array)->items))rw_need(RW_TRY_PUSH(array)))
 
 #define RW_EACH(item, array)                                              \
-    for (__typeof__(&*(array)->items) item = (array)->items; /* NOLINT */ \
+    for (__typeof__(*(array)->items) *item = (array)->items; /* NOLINT */ \
          (item) && (item) < (array)->items + (array)->count; (item)++)
 
 #define RW_SORT(array, compare)                                                              \
