@@ -3,10 +3,11 @@ AC_CONFIG_SRCDIR([lib/trace/format.h])
 AC_PROG_CC
 AC_CHECK_TOOL([AR], [ar])
 
-dnl RW_LIBRARY(header, library, function, Debian package)
+dnl RW_LIBRARY(header, library, function, Debian package, [oldest version with that function])
 AC_DEFUN([RW_LIBRARY], [
   AC_CHECK_HEADER([$1], [], [AC_MSG_ERROR([$1 is missing: install $4, or run 'make deps'])])
-  AC_SEARCH_LIBS([$3], [$2], [], [AC_MSG_ERROR([lib$2 is missing: install $4, or run 'make deps'])])])
+  AC_SEARCH_LIBS([$3], [$2], [],
+    [AC_MSG_ERROR([lib$2 is missing]m4_ifval([$5], [[ or older than $5]])[: install $4, or run 'make deps'])])])
 
 dnl The recorder links to the C library alone, which was in several parts before glibc 2.34.
 AC_SEARCH_LIBS([dlmopen], [dl])
@@ -23,11 +24,11 @@ AC_SUBST([LTO_FLAGS])
 AC_CHECK_HEADER([libunwind.h], [],
   [AC_MSG_ERROR([libunwind.h is missing: install libunwind-dev, or run 'make deps'])])
 RW_LIBRARY([math.h], [m], [log2], [libc6-dev])
-RW_LIBRARY([zlib.h], [z], [crc32_z], [zlib1g-dev])
-RW_LIBRARY([hwloc.h], [hwloc], [hwloc_topology_load], [libhwloc-dev])
+RW_LIBRARY([zlib.h], [z], [crc32_z], [zlib1g-dev], [1.2.9])
+RW_LIBRARY([hwloc.h], [hwloc], [hwloc_obj_type_is_dcache], [libhwloc-dev], [2.0])
 RW_LIBRARY([elfutils/libdwfl.h], [dw], [dwfl_begin], [libdw-dev])
-RW_LIBRARY([jansson.h], [jansson], [json_pack], [libjansson-dev])
-RW_LIBRARY([metis.h], [metis], [METIS_PartGraphRecursive], [libmetis-dev])
+RW_LIBRARY([jansson.h], [jansson], [json_object_update_recursive], [libjansson-dev], [2.13])
+RW_LIBRARY([metis.h], [metis], [METIS_SetDefaultOptions], [libmetis-dev], [5.0])
 RW_LIBRARY([stdlib.h], [stdc++], [__cxa_demangle], [g++])
 
 AC_ARG_WITH([otf2], [AS_HELP_STRING([--without-otf2], [leave out the OTF2 export])])
