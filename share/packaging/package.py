@@ -1,8 +1,10 @@
-"""A Spack recipe. Copy it to packages/rankwise/ in your repository, beside a `make dist` tarball."""
+"""A recipe for Spack 1. Copy it and a `make dist` tarball to spack_repo/NAME/packages/rankwise/."""
 
 import os
 
-from spack.package import AutotoolsPackage, depends_on, license, variant, version
+from spack_repo.builtin.build_systems.autotools import AutotoolsPackage
+
+from spack.package import depends_on, license, requires, variant, version
 
 
 class Rankwise(AutotoolsPackage):
@@ -18,16 +20,18 @@ class Rankwise(AutotoolsPackage):
 
     variant("otf2", default=True, description="Export traces as OTF2")
 
+    requires("platform=linux")
+
     depends_on("c", type="build")
     depends_on("cxx", type="build")
     depends_on("elfutils")
     depends_on("jansson@2.13:")
     depends_on("metis@5:")
     depends_on("otf2", when="+otf2")
-    # The recorder loads these three by name, so they must be on the job's library path.
-    depends_on("hwloc@2", type=("build", "link", "run"))
-    depends_on("libunwind", type=("build", "link", "run"))
-    depends_on("zlib-api", type=("build", "link", "run"))
+    # The recorder loads these three by name, and finds them through the run path that Spack adds.
+    depends_on("hwloc@2 libs=shared")
+    depends_on("libunwind libs=shared")
+    depends_on("zlib-api")
 
-    def configure_args(self) -> list[str]:
+    def configure_args(self):
         return self.with_or_without("otf2")
