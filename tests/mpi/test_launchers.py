@@ -10,9 +10,11 @@ from support.cluster import hosts, network_env, on_cluster, with_slurm
 RANKS = 6
 # A ring in which the best plan is a permutation that is not its own inverse.
 RING = (3, 2, 20000)
+# The two CPUs may be threads of one core.
+THREADS = ("--use-hwthread-cpus", "--bind-to", "hwthread")
 FIRST_LINES = {
-    "openmpi4": ("-H", hosts(3, 2), "--map-by", "node", "--bind-to", "core"),
-    "openmpi5": ("-H", hosts(3, 2), "--map-by", "node", "--bind-to", "core"),
+    "openmpi4": ("-H", hosts(3, 2), "--map-by", "node", *THREADS),
+    "openmpi5": ("-H", hosts(3, 2), "--map-by", "node", *THREADS),
     "hydra": ("-hosts", "node0,node1,node2", "-ppn", 1, "-bind-to", "user:1,0"),
     "intel": ("-hosts", "node0,node1,node2", "-ppn", 1),
 }
@@ -31,7 +33,7 @@ class Launchers(TestCase):
         plan = json.loads((self.scratch / "placement.plan").read_text())
         slots = [2 * entry["node"] + entry["slot"] for entry in plan["mapping"]]
         self.assertNotEqual([slots[slot] for slot in slots], list(range(RANKS)))
-        self.assertEqual({entry["cpus"] for entry in plan["mapping"]}, {"0", "1"})
+        self.assertEqual([cpus.isdigit() for cpus in {entry["cpus"] for entry in plan["mapping"]}], [True, True])
         return plan
 
     def landing(self, trace, plan="placement"):
@@ -80,14 +82,15 @@ class Launchers(TestCase):
     @each_mpi(only=["openmpi", "openmpi5", "intel"])
     def test_several_programs_leave_their_own_hosts(self, mpi):
         program = ("-n", 2, mpi.compile(REPO / "share/examples/ring.c"), *RING)
-        slots = ":2" if mpi.launcher.startswith("openmpi") else ""
+        slots, binding = (":2", THREADS) if mpi.launcher.startswith("openmpi") else ("", ())
         line = [word for node in range(3) for word in (":", "-host", f"node{node}{slots}", *program)][1:]
         script = """
             "$0" run -o trace -- "$@"
             "$0" remap trace -o placement --least-gain 0 >advice
             eval '"$0" run -o advised --' "$(tail -n 1 advice)"
             """
-        on_cluster(("sh", "-ec", script, RANKWISE, mpi.mpirun[0], *line), cwd=self.scratch, env=network_env(mpi))
+        launch = (mpi.mpirun[0], *binding, *line)
+        on_cluster(("sh", "-ec", script, RANKWISE, *launch), cwd=self.scratch, env=network_env(mpi))
         self.assertEqual([self.landing(trace)["as_planned"] for trace in ("trace", "advised")], [False, True])
 
     @each_mpi(only=["mpich"])
