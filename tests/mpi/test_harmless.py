@@ -65,7 +65,10 @@ class OwnHabits(ScenarioCase):
 
     @each_mpi()
     def test_sigterm_handler(self, mpi):
-        recording = self.attempt(mpi, scenario(mpi, "process", "terminated"), 1, status=42)
+        """Hydra at times gives 1 for the status of a rank that skips MPI_Finalize, so a shell notes it."""
+        command = ["sh", "-c", '"$@"; echo $? >status', "sh", *scenario(mpi, "process", "terminated")]
+        recording = self.attempt(mpi, command, 1, status=None)
+        self.assertEqual((self.scratch / "status").read_text(), "42\n")
         self.assertIn("handler ran\n", recording.stdout)
         self.assert_matrix(recording, {(0, 0): (1, 1)})
 
