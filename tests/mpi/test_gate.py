@@ -33,14 +33,15 @@ class Gate(TestCase):
 
     @each_mpi()
     def test_polls_and_wildcard_order_do_not_move_the_baseline(self, mpi):
-        runs = [self.job(mpi, "steps=2", "farm=40", "pool=24", ranks=4) for _ in range(2)]
+        """The pool's size is odd, since tasks that fell evenly by chance would pass for a fixed exchange."""
+        runs = [self.job(mpi, "steps=2", "farm=40", "pool=25", ranks=4) for _ in range(2)]
         saved = [rankwise("baseline", run, "--ranks-per-node", 2).stdout for run in runs]
         self.assertEqual(saved[0], saved[1])
         for private in (os.uname().nodename + '"', str(self.scratch), '"/'):
             self.assertNotIn(private, saved[0])
         self.assertEqual(sum(sent for sent, _ in matrix(runs[0]).values()), 8 * 100000 + 40 * 4000 + 43 * 64)
         sent = {site["line"]: site.get("bytes") for site in json.loads(saved[0])["sites"]}
-        self.assertEqual((sent[line_of("SOURCE, TASK")], sent[line_of("MPI_Get")]), (40 * 4000, 24 * 4000))
+        self.assertEqual((sent[line_of("SOURCE, TASK")], sent[line_of("MPI_Get")]), (40 * 4000, 25 * 4000))
         self.baseline.write_text(saved[0])
         checks = check(self.baseline, runs[1], "--tolerance", "0%")
         self.assertEqual(having("improved", checks), set())

@@ -45,8 +45,10 @@ int main(int argc, char **argv)
         {NULL, NULL},
     };
     play_scenario(argc, argv, table, MPI_THREAD_SINGLE);
-    /* A launcher that sees this status kills the other ranks, so let them finish first. */
-    if (world_rank == 0 && world_size > 1)
-        usleep(200 * 1000);
+    /* A launcher that sees this status kills the second rank, so let that finish first. */
+    if (world_rank == 1)
+        close(creat("finished", 0600));
+    while (world_size > 1 && access("finished", F_OK) != 0)
+        usleep(10 * 1000);
     return world_rank == 0 ? OWN_STATUS : 0;
 }
