@@ -4,8 +4,9 @@ import csv
 import os
 from xml.etree import ElementTree
 
-from support import TestCase, instances, rankwise
+from support import RANKWISE, TestCase, instances, rankwise
 from support.network import model
+from support.process import run
 
 # All-to-all, strides 1, 2 and half, and all-to-all in phases: ties one way and split. Then the tree.
 LOADS = {
@@ -175,7 +176,8 @@ class Files(TestCase):
             ("alltoall --machine pipe", "cannot be a pipe"),
             ("alltoall -o missing/file", "cannot write"),
         ):
-            self.assertIn(message, rankwise(*sweep, *rest.split(), cwd=self.scratch, status=2, timeout=10).stderr)
+            refused = run(["prlimit", "--cpu=10", RANKWISE, *sweep, *rest.split()], cwd=self.scratch, status=2)
+            self.assertIn(message, refused.stderr)
 
     def test_a_table_shows_long_names_whole(self):
         table = rankwise("model", "--network", "optical-mesh:4x[4,8]", "--pattern", "allreduce", "--bytes", 8).stdout

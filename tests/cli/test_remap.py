@@ -6,8 +6,9 @@ import math
 import random
 from collections import Counter
 
-from support import TestCase, instances, rankwise
+from support import RANKWISE, TestCase, instances, rankwise
 from support.instances import faces, full_box, off_node_bytes, stencil, tiles, torus_loads
+from support.process import run
 
 SIDES, TILE, TORUS = (6, 9, 10), (2, 3, 2), (3, 3, 5)
 RANKS = math.prod(SIDES)
@@ -97,7 +98,7 @@ class Mapper(TestCase):
     def test_a_hub_takes_no_longer_than_other_traffic(self):
         matrix = instances.write_matrix(self.scratch / "hub.mtx", 32768, {(rank, 0): rank for rank in range(1, 32768)})
         line = ("remap", matrix, "--network", "torus:32x32x16", "--effort", "quick", "--format", "json")
-        plan = json.loads(rankwise(*line, cwd=self.scratch, timeout=20).stdout)
+        plan = json.loads(run(["prlimit", "--cpu=20", RANKWISE, *line], cwd=self.scratch).stdout)
         self.assertLess(plan["after"]["hop_bytes"], plan["before"]["hop_bytes"])
 
     def test_spare_room_goes_where_it_saves_traffic(self):

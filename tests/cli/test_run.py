@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from support import RANKWISE, REPO, TestCase, each_mpi, matrix, rankwise, report
-from support.process import Process, descendants, run
+from support.process import TIMEOUT_SECONDS, Process, descendants, run
 
 RING_CELLS = {(0, 1): (24, 3), (1, 0): (24, 3)}
 
@@ -92,7 +92,7 @@ class Run(TestCase):
         rankwise("run", "-o", self.trace, "sh", "-c", "kill -TERM $$", status=-signal.SIGTERM)
 
     def await_that(self, condition):
-        deadline = time.monotonic() + 30
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while not condition():
             self.assertLess(time.monotonic(), deadline)
             time.sleep(0.02)
@@ -111,7 +111,7 @@ class Run(TestCase):
         for number in (signal.SIGUSR1, signal.SIGXCPU, signal.SIGURG, signal.SIGRTMIN):
             job, _ = self.start_idle_job(int(number))
             os.kill(job.pid, number)
-            self.assertEqual(job.wait(status=None, timeout=30).returncode, 9)
+            job.wait(status=9)
 
     def test_a_signal_to_every_process_named_rankwise_reaches_the_command(self):
         job, _ = self.start_idle_job("TERM")
@@ -119,7 +119,7 @@ class Run(TestCase):
         for pid in [*descendants(job.pid), job.pid]:
             if process_status(pid).startswith(f"{pid} (rankwise)"):
                 os.kill(pid, signal.SIGTERM)
-        self.assertEqual(job.wait(status=None, timeout=30).returncode, 9)
+        job.wait(status=9)
 
     def test_sigkill_ends_the_command_too(self):
         job, command = self.start_idle_job("TERM")

@@ -83,7 +83,7 @@ class Docs(TestCase):
                 folder = self.scratch / f"{page.stem}{len(list(self.scratch.iterdir()))}"
                 with self.subTest(script=script):
                     env = self.prepare(mpi, folder)
-                    on_cluster(["bash", "-c", PRELUDE + given + script], env=env, cwd=folder, timeout=300)
+                    on_cluster(["bash", "-c", PRELUDE + given + script], env=env, cwd=folder)
                     ran.update(re.findall(r"rankwise[ -]([a-z]+)", script))
         self.assertLessEqual({"run", "report", "remap", "model", "calibrate", "baseline", "check", "gate"}, ran)
 

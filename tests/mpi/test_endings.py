@@ -6,7 +6,7 @@ import signal
 import time
 
 from support import each_mpi, report
-from support.process import descendants, kill_all
+from support.process import TIMEOUT_SECONDS, descendants, kill_all
 from support.recording import Recording
 
 from .scenarios import ScenarioCase, marked_line, place, scenario
@@ -28,7 +28,7 @@ class EndingCase(ScenarioCase):
 
     def watch(self, view, expected):
         """Reports on the running job until `view` of the report is as expected."""
-        deadline = time.monotonic() + 20
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         seen = None
         while seen != expected and time.monotonic() < deadline:
             time.sleep(0.05)
@@ -101,7 +101,8 @@ class Crashes(EndingCase):
         job = self.start(mpi, "killed", 2, RANKWISE_WRITE="buffered")
         self.watch(lambda _: (self.scratch / "sent").exists(), True)
         self.await_waiting(self.WAITING)
-        self.assertLess(time.time() - (self.scratch / "sent").stat().st_mtime, 5)
+        written = max(path.stat().st_mtime for path in self.trace.glob("job-*/*.rwt"))
+        self.assertLess(written - (self.scratch / "sent").stat().st_mtime, 5)
         self.kill_ranks(job)
         self.assert_matrix(self.remains(job), {(0, 1): (400, 100)})
 

@@ -17,7 +17,7 @@ class Entangled(TestCase):
         program = mpi.compile(PROGRAMS / "interrupted.c")
         for _ in range(8):
             buffered = {"RANKWISE_WRITE": "buffered"}
-            ended = self.attempt(mpi, [program], 1, env=buffered, status=None, timeout=30)
+            ended = self.attempt(mpi, [program], 1, env=buffered, status=None)
             self.assertNotEqual(ended.status, 0)
 
     @each_mpi(only=["mpich"])
@@ -30,7 +30,7 @@ class Entangled(TestCase):
         source = PROGRAMS / "constructor.c"
         command = [mpi.compile(source), mpi.compile(source, flags=[*SHARED, "-DLIBRARY"])]
         for depth in (1, 2):
-            recording = self.record(mpi, command, 1, env={"RANKWISE_STACK": depth}, timeout=30)
+            recording = self.record(mpi, command, 1, env={"RANKWISE_STACK": depth})
             (site,) = [site for site in recording.report["sites"] if site["symbol"] == "set_up"]
             self.assertEqual((site["function"], len(site["callers"])), ("MPI_Barrier", depth - 1))
 

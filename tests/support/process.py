@@ -9,7 +9,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-TIMEOUT_SECONDS = 90
+# Only a hang may reach this. Ranks that outnumber the cores of a busy machine are very slow.
+TIMEOUT_SECONDS = 600
 
 
 def descendants(pid):
