@@ -31,11 +31,12 @@ class ShellSupport(TestCase):
         self.assertEqual(self.completions("remap", "--la"), ["--launcher", "--latency"])
         self.assertEqual(self.completions("report", "--format", ""), ["text", "json", "html"])
 
-    def test_the_modulefile_finds_its_prefix(self):
+    def test_the_modulefile_finds_its_prefix_and_keeps_the_systems_manual(self):
         need(os.path.exists(MODULES), "Environment Modules (Debian package environment-modules)")
         prefix = self.scratch / "moved"
         (prefix / "share/modulefiles/rankwise").mkdir(parents=True)
         (prefix / "bin").symlink_to(RANKWISE.parent)
         shutil.copy(REPO / "share/packaging/modulefile", prefix / "share/modulefiles/rankwise/1.0")
-        script = f'source {MODULES}; module use "$0/share/modulefiles"; module load rankwise; type -p rankwise'
-        self.assertEqual(run(["bash", "-c", script, prefix]).stdout, f"{prefix}/bin/rankwise\n")
+        script = f'source {MODULES}; unset MANPATH; module use "$0/share/modulefiles"; module load rankwise\n'
+        script += 'type -p rankwise; echo "$MANPATH"'
+        self.assertEqual(run(["bash", "-c", script, prefix]).stdout, f"{prefix}/bin/rankwise\n{prefix}/share/man:\n")
