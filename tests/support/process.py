@@ -34,7 +34,7 @@ def kill_all(pids):
 class Process:
     """A running command. Leaving its `with` block kills whatever is left of it."""
 
-    def __init__(self, command, env=None, cwd=None):
+    def __init__(self, command, env=None, cwd=None, stdin=subprocess.DEVNULL):
         self.command = [str(word) for word in command]
         # Files, since a pipe would fill up, or be held open by an orphan.
         self._outputs = [tempfile.TemporaryFile("w+", errors="replace") for _ in range(2)]
@@ -42,7 +42,7 @@ class Process:
             self.command,
             env=os.environ | {name: str(value) for name, value in (env or {}).items()},
             cwd=cwd,
-            stdin=subprocess.DEVNULL,
+            stdin=stdin,
             stdout=self._outputs[0],
             stderr=self._outputs[1],
         )
@@ -85,7 +85,7 @@ class Process:
         return subprocess.CompletedProcess(self.command, actual, stdout, stderr)
 
 
-def run(command, env=None, cwd=None, status=0, timeout=TIMEOUT_SECONDS):
+def run(command, env=None, cwd=None, status=0, timeout=TIMEOUT_SECONDS, stdin=subprocess.DEVNULL):
     """Runs a command to its end; `env` adds to the inherited environment."""
-    with Process(command, env, cwd) as process:
+    with Process(command, env, cwd, stdin) as process:
         return process.wait(status, timeout)
