@@ -7,9 +7,11 @@ enum { MOST = 64 };
 
 int unw_backtrace(void **addresses, int most)
 {
-    void *found[1 + MOST];
-    int count = backtrace(found, 1 + (most < MOST ? most : MOST)) - 1;
-    for (int i = 0; i < count; i++)
-        addresses[i] = (char *)found[1 + i] - 1;
+    void *found[MOST];
+    int total = backtrace(found, MOST), count = 0;
+    /* A sanitizer may add a frame of its own before this one. */
+    for (int i = 0; i < total && count < most; i++)
+        if (count || found[i] == __builtin_return_address(0))
+            addresses[count++] = (char *)found[i] - 1;
     return count;
 }
