@@ -8,7 +8,8 @@ import time
 from pathlib import Path
 
 from support import RANKWISE, REPO, TestCase, each_mpi, matrix, rankwise, report
-from support.process import Process, descendants, run
+from support.mpis import LAUNCHER_INPUT
+from support.process import TIMEOUT_SECONDS, Process, descendants, run
 
 RING_CELLS = {(0, 1): (24, 3), (1, 0): (24, 3)}
 
@@ -20,11 +21,16 @@ def process_status(pid):
         return ""
 
 
+def witness_of(job):
+    """The process by which `rankwise run` tells whom a signal was sent to, once it has begun."""
+    return next((pid for pid in descendants(job.pid) if "(signal-witness)" in process_status(pid)), None)
+
+
 class Run(TestCase):
     def job(self, mpi, before=(), after=(), program=None, status=0):
         program = program or [mpi.compile(REPO / "share/examples/ring.c"), 0, 3, 8]
         line = [*before, *mpi.mpirun, "-n", 2, *after, *program]
-        return run(line, env=mpi.env, cwd=self.scratch, status=status)
+        return run(line, env=mpi.env, cwd=self.scratch, status=status, stdin=LAUNCHER_INPUT)
 
     def contents(self):
         return {path: path.read_bytes() for path in self.trace.glob("*/*")}
@@ -87,18 +93,18 @@ class Run(TestCase):
         rankwise("run", "-o", self.trace, "sh", "-c", "kill -TERM $$", status=-signal.SIGTERM)
 
     def await_that(self, condition):
-        deadline = time.monotonic() + 30
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while not condition():
             self.assertLess(time.monotonic(), deadline)
             time.sleep(0.02)
 
-    def start_idle_job(self, trapped):
-        """Returns the job, and the process id of its command."""
-        script = f"trap 'exit 9' {trapped}; echo $$ >pid; mv pid ready; "
+    def start_idle_job(self, trapped, prelude=""):
+        """Returns the job, which leads a process group, and the process id of its command."""
+        script = f"{prelude}trap 'exit 9' {trapped}; echo $$ >pid; mv pid ready; "
         script += "while test -e ready; do sleep 0.05; done"
         ready = self.scratch / "ready"
         ready.unlink(missing_ok=True)
-        job = self.enterContext(Process([RANKWISE, "run", "sh", "-c", script], cwd=self.scratch))
+        job = self.enterContext(Process(["setsid", RANKWISE, "run", "sh", "-c", script], cwd=self.scratch))
         self.await_that(ready.exists)
         return job, int(ready.read_text())
 
@@ -106,26 +112,31 @@ class Run(TestCase):
         for number in (signal.SIGUSR1, signal.SIGXCPU, signal.SIGURG, signal.SIGRTMIN):
             job, _ = self.start_idle_job(int(number))
             os.kill(job.pid, number)
-            self.assertEqual(job.wait(status=None, timeout=30).returncode, 9)
+            job.wait(status=9)
 
     def test_a_signal_to_every_process_named_rankwise_reaches_the_command(self):
-        job, command = self.start_idle_job("TERM")
-        self.await_that(lambda: set(descendants(job.pid)) - {command, *descendants(command)})
-        time.sleep(0.2)
+        job, _ = self.start_idle_job("TERM")
+        self.await_that(lambda: witness_of(job))
         for pid in [*descendants(job.pid), job.pid]:
             if process_status(pid).startswith(f"{pid} (rankwise)"):
                 os.kill(pid, signal.SIGTERM)
-        self.assertEqual(job.wait(status=None, timeout=30).returncode, 9)
+        job.wait(status=9)
 
     def test_sigkill_ends_the_command_too(self):
         job, command = self.start_idle_job("TERM")
         os.kill(job.pid, signal.SIGKILL)
         self.await_that(lambda: not re.search(r"\) [RSD]", process_status(command)))
 
-    def test_a_signal_to_the_whole_group_arrives_once(self):
-        script = "trap 'echo got' USR1; sleep 0.5; kill -USR1 0; sleep 1; echo done"
-        result = run(["setsid", "--wait", RANKWISE, "run", "sh", "-c", script], cwd=self.scratch)
-        self.assertEqual(result.stdout, "got\ndone\n")
+    def test_a_signal_to_the_whole_group_arrives_once_however_late_the_witness_runs(self):
+        job, _ = self.start_idle_job("USR2", "trap 'echo got' USR1; ")
+        self.await_that(lambda: witness_of(job))
+        witness = witness_of(job)
+        os.kill(witness, signal.SIGSTOP)
+        os.killpg(job.pid, signal.SIGUSR1)
+        time.sleep(0.5)
+        os.kill(witness, signal.SIGCONT)
+        os.kill(job.pid, signal.SIGUSR2)
+        self.assertEqual(job.wait(status=9).stdout, "got\n")
 
     @each_mpi(only=["openmpi", "openmpi5"])
     def test_a_program_is_found_in_the_working_directory(self, mpi):
