@@ -27,6 +27,12 @@ void rw_block_begin(struct rw_block *block)
     rw_put_raw(&block->bytes, &unset, sizeof unset);
 }
 
+/* Enough for any input, since zlib-ng's fastest level spoils the stream after an unfinished one. */
+static size_t room_to_deflate(size_t bytes)
+{
+    return bytes + bytes / 4;
+}
+
 /* The deflated length, or the section's own when deflate gains nothing. */
 static size_t deflate_into(struct rw_block *block, const struct rw_buffer *section, int strategy,
                            uint8_t *room)
@@ -36,20 +42,21 @@ static size_t deflate_into(struct rw_block *block, const struct rw_buffer *secti
         return section->count;
     stream->avail_in = 0;
     stream->next_out = room;
-    stream->avail_out = (uInt)section->count - 1;
+    stream->avail_out = (uInt)room_to_deflate(section->count);
     if (block->zlib.params(stream, Z_BEST_SPEED, strategy) != Z_OK)
         return section->count;
     stream->next_in = section->items;
     stream->avail_in = (uInt)section->count;
-    return block->zlib.deflate(stream, Z_FINISH) == Z_STREAM_END ? stream->total_out
-                                                                 : section->count;
+    return block->zlib.deflate(stream, Z_FINISH) == Z_STREAM_END
+               ? RW_MIN(stream->total_out, section->count)
+               : section->count;
 }
 
 void rw_block_add(struct rw_block *block, struct rw_buffer *section, int strategy)
 {
     block->bytes.failed |= section->failed || section->count > RW_MAX_BLOCK_BYTES;
     rw_put_number(&block->bytes, section->count);
-    uint8_t *room = rw_buffer_room(&block->bytes, RW_MAX_VARINT + section->count);
+    uint8_t *room = rw_buffer_room(&block->bytes, RW_MAX_VARINT + room_to_deflate(section->count));
     if (room) {
         size_t stored = deflate_into(block, section, strategy, room + RW_MAX_VARINT);
         uint8_t *data = rw_store_number(room, stored);

@@ -276,8 +276,34 @@ START_TEST(members_keep_any_order_and_fold_regular_ones)
 }
 END_TEST
 
+static int deflate_to_the_end(z_streamp stream, int flush)
+{
+    int status = deflate(stream, flush);
+    ck_assert_int_eq(status, Z_STREAM_END);
+    return status;
+}
+
+START_TEST(a_stream_that_gains_nothing_is_still_finished)
+{
+    enum { BYTES = 40000 };
+    struct rw_zlib zlib = {deflateInit2_,      deflateReset, deflateParams,
+                           deflate_to_the_end, deflateEnd,   crc32};
+    struct rw_block block;
+    struct rw_buffer section = {0};
+    ck_assert(rw_block_init(&block, &zlib));
+    for (int i = 0; i < BYTES; i++)
+        rw_put_raw(&section, &(uint8_t){(uint8_t)random_below(256)}, 1);
+    rw_block_begin(&block);
+    rw_block_add(&block, &section, Z_DEFAULT_STRATEGY);
+    ck_assert_mem_eq(block.bytes.items + block.bytes.count - BYTES, section.items, BYTES);
+    rw_block_free(&block);
+    free(section.items);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_stream_that_gains_nothing_is_still_finished);
     tcase_add_loop_test(tests, events_and_totals_come_back_whether_or_not_the_rank_finished, 0, 8);
     tcase_add_test(tests, runs_of_failed_polls_fold_even_when_they_alternate);
     tcase_add_loop_test(tests, past_the_budget_totals_stay_exact_and_the_file_stops_growing, 0, 4);
