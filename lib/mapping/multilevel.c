@@ -1,6 +1,7 @@
 #include "mapping/multilevel.h"
 
 #include <metis.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,9 +28,18 @@ static void run_metis(const struct rw_graph *graph, int32_t first_size, int atte
     METIS_SetDefaultOptions(options);
     options[METIS_OPTION_NCUTS] = attempts;
     options[METIS_OPTION_SEED] = seed;
-    if (METIS_PartGraphRecursive(&vertices, &constraints, first, neighbors, NULL, NULL, weights,
-                                 &parts, (real_t[]){share, 1 - share}, NULL, options, &cut,
-                                 found) == METIS_OK)
+    /* METIS would catch SIGTERM as an error of its own, and the process would live on. */
+    sigset_t termination, before;
+    sigemptyset(&termination);
+    sigaddset(&termination, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &termination, &before);
+    int status =
+        METIS_PartGraphRecursive(&vertices, &constraints, first, neighbors, NULL, NULL, weights,
+                                 &parts, (real_t[]){share, 1 - share}, NULL, options, &cut, found);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (status == METIS_ERROR_MEMORY)
+        rw_out_of_memory();
+    if (status == METIS_OK)
         for (idx_t vertex = 0; vertex < vertices; vertex++)
             side_of[vertex] = (int32_t)found[vertex];
     free(first);

@@ -3,8 +3,11 @@
 #include "mapping/balance.h"
 #include "mapping/lattice.h"
 #include "mapping/mapper.h"
+#include "mapping/multilevel.h"
 
+#include <signal.h>
 #include <string.h>
+#include <time.h>
 
 enum { MOST = 96 };
 
@@ -221,9 +224,40 @@ START_TEST(balancing_dense_traffic_sends_the_strays_home)
 }
 END_TEST
 
+static volatile sig_atomic_t terminated;
+
+static void note_termination(int number)
+{
+    terminated = number;
+}
+
+START_TEST(a_sigterm_during_a_cut_is_not_lost)
+{
+    enum { VERTICES = 2000, ATTEMPTS = 20 };
+    struct rw_traffic ring = {.ranks = VERTICES};
+    for (int32_t rank = 0; rank < VERTICES; rank++)
+        *RW_PUSH(&ring.flows) = (struct rw_flow){rank, (rank + 1) % VERTICES, 1, .messages = 1};
+    rw_traffic_settle(&ring);
+    struct rw_graph graph = rw_graph_make(&ring, 0);
+    timer_t timer;
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGTERM};
+    struct itimerspec left = {.it_value.tv_nsec = 10 * 1000 * 1000};
+    signal(SIGTERM, note_termination);
+    ck_assert_int_eq(timer_create(CLOCK_MONOTONIC, &event, &timer), 0);
+    timer_settime(timer, 0, &left, NULL);
+    while (timer_gettime(timer, &left) == 0 && left.it_value.tv_nsec)
+        rw_cut_multilevel(&graph, VERTICES / 2, ATTEMPTS, 1, (int32_t[VERTICES]){0});
+    ck_assert_int_eq(terminated, SIGTERM);
+    timer_delete(timer);
+    rw_graph_free(&graph);
+    rw_traffic_free(&ring);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, balancing_dense_traffic_sends_the_strays_home);
+    tcase_add_test(tests, a_sigterm_during_a_cut_is_not_lost);
     tcase_add_loop_test(tests, costs_and_cells_equal_those_of_the_dense_matrix, 0, 10);
     tcase_add_loop_test(tests, a_plan_keeps_each_load_is_never_worse_and_repeats, 0, 10);
     tcase_add_loop_test(tests, a_shuffled_ring_is_cut_once_a_node_and_then_left_alone, 0, 10);
