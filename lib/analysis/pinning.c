@@ -1,7 +1,7 @@
 #include "analysis/pinning.h"
 
 #include "base/counters.h"
-#include "mapping/cpu_sets.h"
+#include "profile/cpu_list.h"
 #include "profile/node_topology.h"
 
 #include <stdlib.h>

@@ -2,6 +2,7 @@
 
 #include "mapping/cpu_sets.h"
 #include "mapping/graph.h"
+#include "profile/cpu_list.h"
 #include "profile/node_topology.h"
 
 #include <stdlib.h>

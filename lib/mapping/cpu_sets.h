@@ -4,8 +4,6 @@
 
 #include "mapping/bindings.h"
 
-/* From a list such as "0-3,8". NULL if the text is NULL or no such list. The caller frees it. */
-hwloc_bitmap_t rw_parse_cpus(const char *text);
 /* The binding to these CPUs, with its lists in `strings`. */
 struct rw_binding rw_binding_of(hwloc_topology_t topology, hwloc_const_cpuset_t cpus,
                                 struct rw_intern *strings);

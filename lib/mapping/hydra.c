@@ -1,6 +1,6 @@
 /* MPICH's Hydra: a host file, with a list of operating-system CPU numbers on each line. */
-#include "mapping/cpu_sets.h"
 #include "mapping/launcher.h"
+#include "profile/cpu_list.h"
 
 #include <stdlib.h>
 #include <string.h>

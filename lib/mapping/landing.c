@@ -1,6 +1,6 @@
-#include "mapping/cpu_sets.h"
 #include "mapping/hosts.h"
 #include "mapping/saved_plan.h"
+#include "profile/cpu_list.h"
 #include "profile/matrix_market.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Open MPI 4 and 5: a rankfile, which takes hwloc's logical numbers. */
-#include "mapping/cpu_sets.h"
 #include "mapping/launcher.h"
+#include "profile/cpu_list.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "mapping/saved_plan.h"
 
 #include "base/counters.h"
-#include "mapping/cpu_sets.h"
+#include "profile/cpu_list.h"
 
 #include <errno.h>
 #include <jansson.h>

@@ -1,8 +1,8 @@
 /* Slurm: a host for each rank, and operating-system CPU numbers. One --cpu-bind list serves every
  * node, so where nodes differ the agent binds instead, as each task's prolog. */
-#include "mapping/cpu_sets.h"
 #include "mapping/launcher.h"
 #include "mapping/srun.h"
+#include "profile/cpu_list.h"
 
 #include <stdlib.h>
 #include <string.h>

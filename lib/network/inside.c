@@ -1,6 +1,7 @@
 #include "network/inside.h"
 
 #include "base/counters.h"
+#include "profile/cpu_list.h"
 #include "profile/node_topology.h"
 
 #include <math.h>
@@ -31,7 +32,6 @@ static struct rw_domains domains_of(hwloc_topology_t topology, hwloc_const_cpuse
 static void find_recorded(struct rw_machine *machine, const struct rw_profile *profile,
                           hwloc_topology_t topology)
 {
-    hwloc_bitmap_t cpus = rw_need(hwloc_bitmap_alloc());
     struct rw_map first_with = {0}; /* by the address of the CPU list, which equal lists share */
     for (int32_t number = 0; number < profile->rank_count; number++) {
         const struct rw_rank *rank = &profile->ranks[number];
@@ -44,11 +44,12 @@ static void find_recorded(struct rw_machine *machine, const struct rw_profile *p
             continue;
         }
         rw_map_set(&first_with, (uintptr_t)rank->cpus, (uint64_t)number + 1);
-        if (!hwloc_bitmap_list_sscanf(cpus, rank->cpus))
+        hwloc_bitmap_t cpus = rw_parse_cpus(rank->cpus);
+        if (cpus)
             machine->domains[number] = domains_of(topology, cpus);
+        hwloc_bitmap_free(cpus);
     }
     rw_map_free(&first_with);
-    hwloc_bitmap_free(cpus);
 }
 
 static void spread_over_cores(struct rw_machine *machine, int32_t ranks)

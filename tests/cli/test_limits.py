@@ -2,6 +2,7 @@
 
 import shutil
 import struct
+import sys
 import zlib
 
 from support import RANKWISE, REPO, TestCase
@@ -9,6 +10,11 @@ from support.process import run
 
 TRACE = REPO / "tests/released/format-1/finished"
 HEADER_BYTES = 1152
+PEAK_KILOBYTES = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def number(value):
@@ -64,3 +70,17 @@ class Limits(TestCase):
             struct.pack_into("<Q", header, 64, HEADER_BYTES + len(block))
             (self.trace / "rank-0.rwt").write_bytes(header + block)
             self.assertIn("a damaged block at byte 1152", self.capped("report", self.trace, status=0).stdout)
+
+    def test_a_huge_cpu_number_in_a_trace(self):
+        shutil.copytree(TRACE, self.trace)
+        content = (TRACE / "rank-1.rwt").read_bytes()
+        facts = b"".join(number(len(text)) + text for text in (b"cpus", b"0-2000000000"))
+        payload = 2 * number(len(facts)) + facts
+        checked = struct.pack("<II", 2, len(payload)) + payload
+        block = b"RWbk" + struct.pack("<I", zlib.crc32(checked)) + checked
+        end_block = content.rindex(b"RWbk")
+        content = bytearray(content[:end_block] + block + content[end_block:])
+        struct.pack_into("<Q", content, 64, len(content))
+        (self.trace / "rank-1.rwt").write_bytes(content)
+        line = [RANKWISE, "report", self.trace, "--node", "package:2 core:2 pu:1"]
+        self.assertLess(int(run([sys.executable, "-c", PEAK_KILOBYTES, *line]).stdout), 200000)
