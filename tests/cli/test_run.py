@@ -8,7 +8,6 @@ import time
 from pathlib import Path
 
 from support import RANKWISE, REPO, TestCase, each_mpi, matrix, rankwise, report
-from support.mpis import LAUNCHER_INPUT
 from support.process import TIMEOUT_SECONDS, Process, descendants, run
 
 RING_CELLS = {(0, 1): (24, 3), (1, 0): (24, 3)}
@@ -30,7 +29,7 @@ class Run(TestCase):
     def job(self, mpi, before=(), after=(), program=None, status=0):
         program = program or [mpi.compile(REPO / "share/examples/ring.c"), 0, 3, 8]
         line = [*before, *mpi.mpirun, "-n", 2, *after, *program]
-        return run(line, env=mpi.env, cwd=self.scratch, status=status, stdin=LAUNCHER_INPUT)
+        return run(line, env=mpi.env, cwd=self.scratch, status=status)
 
     def contents(self):
         return {path: path.read_bytes() for path in self.trace.glob("*/*")}

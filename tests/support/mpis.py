@@ -16,9 +16,6 @@ from .product import REPO, SANITIZED
 
 FETCHED = Path(os.environ.get("RANKWISE_TEST_MPI_DIR", Path.home() / ".cache/rankwise/mpis"))
 
-# It never ends. Hydra dies of SIGPIPE if it passes on the end of its input after the ranks have gone.
-LAUNCHER_INPUT, _ = os.pipe()
-
 # Without optimisation every call keeps its own line and frame.
 DEBUG_FLAGS = ("-g", "-O0")
 C_FLAGS = ("-std=c11", "-D_GNU_SOURCE", "-pthread", "-Werror=implicit-function-declaration")
@@ -70,7 +67,7 @@ class Mpi:
         self.require()
         settings = [f"{name}={value}" for name, value in (rank_env or {}).items()]
         line = [*around, *self.mpirun, *options, "-n", ranks, "env", *settings, *command]
-        return Process(line, self.env, cwd, LAUNCHER_INPUT)
+        return Process(line, self.env, cwd)
 
     def launch(self, command, ranks, status=0, timeout=TIMEOUT_SECONDS, **options):
         """Runs a job to its end and returns a CompletedProcess. The options are `start`'s."""

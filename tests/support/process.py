@@ -11,6 +11,8 @@ from pathlib import Path
 
 # Only a hang may reach this. Ranks that outnumber the cores of a busy machine are very slow.
 TIMEOUT_SECONDS = 600
+# Hydra dies of SIGPIPE if it passes on the end of its input after the ranks have gone.
+ENDLESS_INPUT, _ = os.pipe()
 
 
 def descendants(pid):
@@ -34,7 +36,7 @@ def kill_all(pids):
 class Process:
     """A running command. Leaving its `with` block kills whatever is left of it."""
 
-    def __init__(self, command, env=None, cwd=None, stdin=subprocess.DEVNULL):
+    def __init__(self, command, env=None, cwd=None):
         self.command = [str(word) for word in command]
         # Files, since a pipe would fill up, or be held open by an orphan.
         self._outputs = [tempfile.TemporaryFile("w+", errors="replace") for _ in range(2)]
@@ -42,7 +44,7 @@ class Process:
             self.command,
             env=os.environ | {name: str(value) for name, value in (env or {}).items()},
             cwd=cwd,
-            stdin=stdin,
+            stdin=ENDLESS_INPUT,
             stdout=self._outputs[0],
             stderr=self._outputs[1],
         )
@@ -85,7 +87,7 @@ class Process:
         return subprocess.CompletedProcess(self.command, actual, stdout, stderr)
 
 
-def run(command, env=None, cwd=None, status=0, timeout=TIMEOUT_SECONDS, stdin=subprocess.DEVNULL):
+def run(command, env=None, cwd=None, status=0, timeout=TIMEOUT_SECONDS):
     """Runs a command to its end; `env` adds to the inherited environment."""
-    with Process(command, env, cwd, stdin) as process:
+    with Process(command, env, cwd) as process:
         return process.wait(status, timeout)
