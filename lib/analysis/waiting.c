@@ -13,6 +13,7 @@ enum {
     MOST_QUOTA = 4096, /* gives a rank's shares to within a percent */
     /* A partner that comes later than this after the call's end is not an error of the clocks. */
     CLOCK_TOLERANCE_NS = 1000000,
+    OFFERS_QUEUED = 128,
 };
 
 struct gift {
@@ -26,15 +27,22 @@ struct search {
     const struct rw_clocks *clocks;
     struct rw_map wanted; /* a tie's id to its place among `latest`, from 1 */
     struct gift *latest;
-    /* Most ids are not wanted. A bit for each that is tells so from the cache, as the map cannot.
-     */
+    /* Most ids are not wanted. A bit for each that is tells so in far less memory than the map. */
     uint8_t *sieve;
     size_t sieve_bytes;
+};
+
+/* What an event gives, whether or not an examined call wants it. */
+struct offer {
+    uint64_t id, time; /* in the rank's own time */
 };
 
 struct rank_search {
     const struct search *search;
     RW_ARRAY(struct gift) gifts;
+    /* On a large job the sieve outgrows the cache. Lookups made together overlap their misses. */
+    struct offer offers[OFFERS_QUEUED];
+    size_t offer_count;
     uint64_t mpi_ns[RW_TIME_BINS];
     uint64_t bin_from, bin_until; /* of the latest call's bin, in the rank's own time */
     size_t bin;
@@ -77,6 +85,23 @@ static void add_to_bins(struct rank_search *own, int32_t rank, struct rw_span sp
     }
 }
 
+static void keep_wanted_offers(struct rank_search *own, int32_t rank)
+{
+    const struct search *search = own->search;
+    struct offer *end = own->offers;
+    for (size_t i = 0; i < own->offer_count; i++) {
+        struct offer offer = *end = own->offers[i];
+        end += (*sieve_byte(search, offer.id) & sieve_bit(offer.id)) != 0;
+    }
+    for (const struct offer *offer = own->offers; offer < end; offer++) {
+        uint64_t wanted = rw_map_get(&search->wanted, offer->id);
+        if (wanted)
+            *RW_PUSH(&own->gifts) = (struct gift){rw_run_time(search->clocks, rank, offer->time),
+                                                  (uint32_t)wanted - 1, rank};
+    }
+    own->offer_count = 0;
+}
+
 static void search_event(void *context, const struct rw_tied_event *event)
 {
     struct rank_search *own = context;
@@ -84,13 +109,11 @@ static void search_event(void *context, const struct rw_tied_event *event)
     int32_t rank = (int32_t)event->trace->identity.rank;
     if (event->key->is_call)
         add_to_bins(own, rank, rw_counted_span(search->clocks->profile, event));
-    uint64_t id = event->gives.id;
-    uint64_t wanted = event->gives.kind && *sieve_byte(search, id) & sieve_bit(id)
-                          ? rw_map_get(&search->wanted, id)
-                          : 0;
-    if (wanted)
-        *RW_PUSH(&own->gifts) = (struct gift){rw_run_time(search->clocks, rank, event->given_at),
-                                              (uint32_t)wanted - 1, rank};
+    if (!event->gives.kind)
+        return;
+    if (own->offer_count == OFFERS_QUEUED)
+        keep_wanted_offers(own, rank);
+    own->offers[own->offer_count++] = (struct offer){event->gives.id, event->given_at};
 }
 
 static void search_rank(void *context, size_t rank, void *item)
@@ -101,6 +124,7 @@ static void search_rank(void *context, size_t rank, void *item)
         return;
     own->bin_until = bin_border(own->search, (int32_t)rank, 1);
     rw_visit_events(own->search->clocks->profile, (int32_t)rank, search_event, own);
+    keep_wanted_offers(own, (int32_t)rank);
 }
 
 static void keep_latest(void *context, size_t rank, void *item)
