@@ -7,7 +7,7 @@
 /* Patterns come before the findings, which must stay on the first screen. */
 enum { DIGEST_PATTERNS = 3 };
 
-/* There is room for a file and line, or for a symbol without its namespaces, but not for both. */
+/* There is room for a file and line, or for the end of a qualified symbol, but not for both. */
 static struct rw_text site_text(const struct rw_profile *profile, uint32_t site)
 {
     enum { COLUMNS = 18 };
@@ -20,7 +20,8 @@ static struct rw_text site_text(const struct rw_profile *profile, uint32_t site)
     }
     struct rw_text symbol = rw_symbol_text(frame.symbol);
     const char *name = symbol.text;
-    for (const char *colons; (colons = memmem(name, strcspn(name, "<"), "::", 2));)
+    for (const char *colons;
+         strlen(name) > COLUMNS && (colons = memmem(name, strcspn(name, "<"), "::", 2));)
         name = colons + 2;
     return rw_name_text(name, COLUMNS);
 }

@@ -4,7 +4,7 @@ import importlib.util
 import sys
 from collections import Counter
 
-from support import each_mpi, monitoring, need
+from support import each_mpi, monitoring, need, rankwise
 
 from .scenarios import PROGRAMS, ScenarioCase, marked_line, place, plain_name
 
@@ -70,6 +70,11 @@ class Cxx(ScenarioCase):
         self.assertEqual(
             calls_by_place(run, "MPI_Sendrecv_replace"), {marked_line("exceptions.cpp", "guard"): 3}
         )
+
+    @each_mpi(only=["openmpi"])
+    def test_a_pattern_without_lines_is_named_by_as_much_of_its_symbol_as_fits(self, mpi):
+        run = self.record(mpi, [mpi.compile(PROGRAMS / "qualified.cpp", flags=["-g0"])], 3)
+        self.assertRegex(rankwise("report", run.trace).stdout, r"(?m)^stride 1 .*  Halo::swap$")
 
 
 class Python(ScenarioCase):
