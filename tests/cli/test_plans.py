@@ -4,11 +4,12 @@ import json
 import re
 from collections import Counter
 
-from support import TestCase, instances, need_program, rankwise
+from support import REPO, TestCase, instances, need_program, rankwise
 from support.instances import stencil
 from support.process import run
 
 RANKS = 12
+ON_NODE0 = REPO / "tests/released/format-1/finished"
 HOSTS = "a:4,b:4,c:4"
 NO_SCHEDULER = {"SLURM_JOB_NODELIST": "", "PBS_NODEFILE": ""}
 # CPUs are numbered across the packages first, and a core's second thread is 8 higher.
@@ -98,6 +99,16 @@ class Hosts(PlanCase):
         hosts, notices = launch("c,b,a.x,a.y")
         self.assertEqual(hosts, [{"a": "c", "b": "b", "c": "a.x"}[host] for host in planned])
         self.assertIn("the host a could be a.x or a.y, so the hosts are taken in order", notices)
+
+    def test_report_says_when_an_ambiguous_name_keeps_it_from_matching_hosts(self):
+        self.traffic(stencil((4,), {(1,): 1000}), 4)
+
+        def notices(hosts):
+            self.remap("--hosts", hosts)
+            return rankwise("report", ON_NODE0, "--plan", "file", cwd=self.scratch).stderr
+
+        self.assertEqual(notices("node0.a:2,node1.b:2"), "")
+        self.assertIn("the host node0 could be node0.a or node0.b", notices("node0.a:2,node0.b:2"))
 
     def test_bad_hosts_are_refused_and_nothing_is_written(self):
         (self.scratch / "hosts").write_text("a\nb slots=many\n")
