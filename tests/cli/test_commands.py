@@ -4,10 +4,10 @@ import os
 import shutil
 import subprocess
 
-from support import RANKWISE, REPO, TestCase, matrix, rankwise
+from support import FORMAT_1, RANKWISE, TestCase, matrix, rankwise
 from support.process import run
 
-TRACE = REPO / "tests/released/format-1/finished"
+TRACE = FORMAT_1 / "finished"
 
 
 class Commands(TestCase):

@@ -6,11 +6,10 @@ import shutil
 from collections import Counter
 from decimal import Decimal
 
-from support import REPO, TestCase, need_program, rankwise, report
+from support import FORMAT_1, TestCase, need_program, rankwise, report
 from support.process import run
 from support.timelines import ROUNDING_NS, arrows, otf2, otf2_messages, perfetto
 
-FORMAT_1 = REPO / "tests/released/format-1"
 TRACE = FORMAT_1 / "finished"
 MESSAGES = 1100
 RING_BYTES = sum(range(MESSAGES))

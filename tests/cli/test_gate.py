@@ -4,10 +4,9 @@ import json
 import shutil
 from xml.etree import ElementTree
 
-from support import REPO, TestCase, rankwise
+from support import FORMAT_1, TestCase, rankwise
 from support.gate import check, having
 
-FORMAT_1 = REPO / "tests/released/format-1"
 TRACE = FORMAT_1 / "finished"
 MACHINE = ("--network", "torus:4", "--ranks-per-node", 1)
 MARKUP = "<b>&\"'`|*_[x](y) @all\x01\uffff"

@@ -5,10 +5,10 @@ import struct
 import sys
 import zlib
 
-from support import RANKWISE, REPO, TestCase
+from support import FORMAT_1, RANKWISE, TestCase
 from support.process import run
 
-TRACE = REPO / "tests/released/format-1/finished"
+TRACE = FORMAT_1 / "finished"
 HEADER_BYTES = 1152
 PEAK_KILOBYTES = """
 import resource, subprocess, sys

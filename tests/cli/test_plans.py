@@ -4,12 +4,12 @@ import json
 import re
 from collections import Counter
 
-from support import REPO, TestCase, instances, need_program, rankwise
+from support import FORMAT_1, TestCase, instances, need_program, rankwise
 from support.instances import stencil
 from support.process import run
 
 RANKS = 12
-ON_NODE0 = REPO / "tests/released/format-1/finished"
+ON_NODE0 = FORMAT_1 / "finished"
 HOSTS = "a:4,b:4,c:4"
 NO_SCHEDULER = {"SLURM_JOB_NODELIST": "", "PBS_NODEFILE": ""}
 # CPUs are numbered across the packages first, and a core's second thread is 8 higher.

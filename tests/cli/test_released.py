@@ -7,10 +7,9 @@ import hashlib
 import re
 import shutil
 
-from support import REPO, TestCase, matrix, report
+from support import FORMAT_1, REPO, TestCase, matrix, report
 from support.process import run
 
-FORMAT_1 = REPO / "tests/released/format-1"
 RING = {(rank, (rank + 1) % 4): (sum(range(1100)), 1100) for rank in range(4)}
 
 

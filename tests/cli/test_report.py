@@ -4,20 +4,19 @@ import re
 import shlex
 import tarfile
 
-from support import RANKWISE, REPO, TestCase, need_program, rankwise
+from support import FORMAT_1, RANKWISE, REPO, TestCase, need_program, rankwise
 from support.made_sources import write_log, write_stencil
 from support.process import run
 from support.schema import validated
 
-RELEASED = REPO / "tests/released/format-1"
-TRACE = RELEASED / "finished"
+TRACE = FORMAT_1 / "finished"
 ESCAPE = re.compile("\033\\[[0-9;]*m")
 
 
 class Report(TestCase):
     def sources(self):
         """One of each kind, small and large, as the words after `report`."""
-        with tarfile.open(RELEASED / "killed.tar.gz") as archive:
+        with tarfile.open(FORMAT_1 / "killed.tar.gz") as archive:
             archive.extractall(self.scratch / "killed")
         stencil = write_stencil(self.scratch / "stencil.mtx", 4)
         long_names = [f"a-host-with-quite-a-long-name-{3 * node}.example.org" for node in range(8)]

@@ -6,9 +6,8 @@ import shutil
 import struct
 import zlib
 
-from support import REPO, TestCase, matrix, rankwise, report
+from support import FORMAT_1, REPO, TestCase, matrix, rankwise, report
 
-FORMAT_1 = REPO / "tests/released/format-1"
 READERS = ("report", "remap", "export")
 
 

@@ -3,10 +3,11 @@
 from .case import TestCase, each_mpi
 from .mpis import MPIS, Mpi
 from .needs import need, need_program
-from .product import BUILD, LIBRARY, RANKWISE, REPO, matrix, rankwise, report
+from .product import BUILD, FORMAT_1, LIBRARY, RANKWISE, REPO, matrix, rankwise, report
 
 __all__ = [
     "BUILD",
+    "FORMAT_1",
     "LIBRARY",
     "MPIS",
     "RANKWISE",

@@ -10,6 +10,7 @@ from pathlib import Path
 from .process import run
 
 REPO = Path(__file__).resolve().parents[2]
+FORMAT_1 = REPO / "tests/released/format-1"
 BUILD = Path(os.environ.get("RANKWISE_BUILD", REPO / "build")).resolve()
 RANKWISE = BUILD / "bin/rankwise"
 LIBRARY = BUILD / "lib/librankwise.so"
